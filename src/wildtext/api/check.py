@@ -64,6 +64,7 @@ def check(
     policy: str | None = None,
     fix: StrPath | None = None,
     to: str | None = None,
+    overwrite: bool = False,
     encoding: str = "utf-8",
     trailing: Trailing | None = None,
 ) -> Check:
@@ -101,7 +102,7 @@ def check(
         if not to and Path(fix).suffix.lower() != ".jsonl":
             to = _lossless_format(dataset)
             result.notes += [f"{fix} is written as {to}, which keeps the labels whole"] * (to != dataset.format)
-        result.warnings += write(replace(better, images=as_given), fix, to, images=images)
+        result.warnings += write(replace(better, images=as_given), fix, to, images=images, overwrite=overwrite)
     return result
 
 

@@ -28,13 +28,14 @@ def convert(
     drop: Sequence[str] = (),
     images: StrPath | None = None,
     results: bool | None = None,
+    overwrite: bool = False,
     **options: Any,
 ) -> Dataset:
     """Read `source`, write it to `destination`, and return the dataset. Its `warnings` say what was lost.
 
     `format` is the command's --from. `shape` is "box", "quad", or an even number of vertices for regulated polygons,
-    placed by `spacing`. `drop` names columns to leave out. `results` is as for `write`, and the `options` are
-    those of `read`.
+    placed by `spacing`. `drop` names columns to leave out. `results` and `overwrite` are as for `write`, and the
+    `options` are those of `read`.
     """
     output_for(destination, to)  # fail before the long part
     vertices = _vertices(shape, spacing)
@@ -55,7 +56,7 @@ def convert(
     if dataset.order_is_open and not dataset.words.has_text:
         notes += ("x is taken to come first; for Total-Text's y,x results, give --from totaltext-yx",)
     dataset = replace(dataset, words=words, notes=notes)
-    losses = write(dataset, destination, to, images=images, results=results)
+    losses = write(dataset, destination, to, images=images, results=results, overwrite=overwrite)
     return replace(dataset, warnings=(*dataset.warnings, *losses))
 
 

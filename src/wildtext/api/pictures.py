@@ -11,7 +11,7 @@ from wildtext.api.photos import Photos, beside, missing, open_photos, present
 from wildtext.api.read import files_of, is_path, read
 from wildtext.data.dataset import Dataset
 from wildtext.errors import InputError, counted
-from wildtext.files.output import write_files
+from wildtext.files.output import Backup, write_files
 from wildtext.files.photos import encoded
 from wildtext.files.shots import Shot
 from wildtext.files.source import StrPath
@@ -34,9 +34,11 @@ class Pictured(NamedTuple):
     names: list[str]
     warnings: list[str]
 
-    def written(self, out: StrPath, files: Files) -> Written:
-        names = write_files(out, files, files_of(self.dataset) | self.photos.files())
-        return Written(names, [*self.dataset.notes, *self.photos.notes], self.photos.warnings + self.warnings)
+    def written(self, out: StrPath, files: Files, overwrite: bool) -> Written:
+        backup = Backup(out, overwrite)
+        names = write_files(out, files, files_of(self.dataset) | self.photos.files(), backup)
+        warnings = self.photos.warnings + self.warnings + backup.messages
+        return Written(names, [*self.dataset.notes, *self.photos.notes], warnings)
 
 
 def photo_folder(source: Any, images: StrPath | None) -> StrPath:
@@ -64,6 +66,7 @@ def crops(
     mode: str = "curve",
     height: int | None = None,
     margin: float = 0,
+    overwrite: bool = False,
     **options: Any,
 ) -> Written:
     """Write each word that counts as a PNG, and `labels.txt` with a line of name, tab and text for each.
@@ -103,7 +106,7 @@ def crops(
                 yield from ((index.add(image, word), content) for word, content in pieces)
             yield from index.files()
 
-        return job.written(out, files())
+        return job.written(out, files(), overwrite)
 
 
 def masks(
@@ -116,6 +119,7 @@ def masks(
     method: str = "auto",
     colour: str | None = None,
     dont_care: bool = False,
+    overwrite: bool = False,
     **options: Any,
 ) -> Written:
     """Write a PNG of each photo's stored size, with its words white on black.
@@ -153,4 +157,4 @@ def masks(
             sizes = [frame.size for frame in job.photos.frames(job.names) if frame]
             drawn = enumerate(in_threads(region, range(len(sizes)), "Drawing"))
         stems = file_stems(job.dataset)
-        return job.written(out, ((f"{stems[image]}.png", mask) for image, mask in drawn))
+        return job.written(out, ((f"{stems[image]}.png", mask) for image, mask in drawn), overwrite)

@@ -16,7 +16,7 @@ from wildtext.data.plain import cropped_words
 from wildtext.engines.runner import threads_for
 from wildtext.errors import InputError
 from wildtext.extras import require
-from wildtext.files.output import protect_inputs, write_text
+from wildtext.files.output import Backup, protect_inputs, write_text
 from wildtext.files.photos import open_photo
 from wildtext.files.shots import Shot
 from wildtext.files.source import StrPath
@@ -33,6 +33,7 @@ def recognize(
     *,
     images: StrPath | None = None,
     to: str | None = None,
+    overwrite: bool = False,
     **options: Any,
 ) -> Dataset:
     """Read a folder or zip of cropped words. With `images`, read the words of the labels `source` there.
@@ -41,7 +42,7 @@ def recognize(
     outlines, in the format `to`. The `options` are those of `read`.
     """
     if images is None:
-        return _of_crops(source, out)
+        return _of_crops(source, out, overwrite)
     if out is not None:
         output_for(out, to)  # fail before the long part
     with pictured(source, format, images, options) as job:
@@ -62,11 +63,11 @@ def recognize(
         notes=(*dataset.notes, *job.photos.notes),
         warnings=(*job.photos.warnings, *job.warnings, *sorted(set(failures))),
     )
-    losses = [] if out is None else write(dataset, out, to, images=images, results=True)
+    losses = [] if out is None else write(dataset, out, to, images=images, results=True, overwrite=overwrite)
     return replace(dataset, warnings=(*dataset.warnings, *losses))
 
 
-def _of_crops(source: StrPath, out: StrPath | None) -> Dataset:
+def _of_crops(source: StrPath, out: StrPath | None, overwrite: bool) -> Dataset:
     with open_photos(source) as photos:
         if not photos.names:
             raise InputError(
@@ -86,12 +87,17 @@ def _of_crops(source: StrPath, out: StrPath | None) -> Dataset:
         readings = list(in_threads(read, photos.names, "Reading", 256))
     crops = Dataset.of_crops(list(map(Image, photos.names)), cropped_words([""] * len(readings)))
     dataset = replace(_with_readings(crops, readings), warnings=tuple(sorted(failures)))
-    if out is not None and str(out).lower().endswith(".jsonl"):
-        write(dataset, out)
-    elif out is not None:
-        rows = zip(photos.names, dataset.words, strict=True)
-        write_text(out, "".join(f"{name}\t{word.text}\t{word.score:.4f}\n" for name, word in rows))
-    return dataset
+    if out is None:
+        return dataset
+    return replace(dataset, warnings=(*dataset.warnings, *_write_readings(dataset, out, overwrite)))
+
+
+def _write_readings(crops: Dataset, out: StrPath, overwrite: bool) -> list[str]:
+    if str(out).lower().endswith(".jsonl"):
+        return write(crops, out, overwrite=overwrite)
+    backup, rows = Backup(out, overwrite), zip(crops.names, crops.words, strict=True)
+    write_text(out, "".join(f"{name}\t{word.text}\t{word.score:.4f}\n" for name, word in rows), backup)
+    return backup.messages
 
 
 def _recogniser(photos: int) -> Recogniser:

@@ -57,7 +57,11 @@ def spot(
         if out is not None and not overwrite:
             keep_labels(out, to)
         dataset = _in_memory(images, settings)
-        return dataset if out is None else replace(dataset, warnings=tuple(write(dataset, out, to, results=True)))
+        return (
+            dataset
+            if out is None
+            else replace(dataset, warnings=tuple(write(dataset, out, to, results=True, overwrite=overwrite)))
+        )
     if out is not None:
         return spot_files(images, out, settings, to, overwrite, cluster, every).dataset
     with tempfile.TemporaryDirectory() as folder:
@@ -119,7 +123,7 @@ def spot_files(
     if work.source.is_single_file and spotted.tally.broken:
         raise _CutOffError(spotted.tally.broken[0], path)
     if not is_journal:
-        spotted.warnings += write(spotted.dataset, out, to, images=images, results=True)
+        spotted.warnings += write(spotted.dataset, out, to, images=images, results=True, overwrite=overwrite)
         path.unlink()
     elif others := sorted((image for image in journal.done if not work.has(image)), key=natural_order):
         spotted.warnings.append(

@@ -11,7 +11,7 @@ from wildtext.data.dataset import Dataset
 from wildtext.data.plain import as_dataset
 from wildtext.data.tracks import videos
 from wildtext.errors import InputError, counted, examples
-from wildtext.files.output import is_zip, write_file, write_files
+from wildtext.files.output import Backup, is_zip, write_file, write_files
 from wildtext.files.source import StrPath
 from wildtext.formats.losses import Fitting
 from wildtext.formats.registry import FORMATS, Output
@@ -25,12 +25,14 @@ def write(
     *,
     images: StrPath | None = None,
     results: bool | None = None,
+    overwrite: bool = False,
 ) -> list[str]:
     """Write a `Dataset`, or plain lists as `score` takes them, and return a message for each thing that is lost.
 
     A format with one file an image goes to a folder or a .zip. A .jsonl destination needs no `to`.
     `images` is the folder of photos, for the formats that name them or give their sizes.
     ICDAR's files are named res_ for `results` and gt_ for truth. By default the words tell which they are.
+    Other content at `destination` is kept as `destination`.bak, unless `overwrite` is set.
     """
     name, output = output_for(destination, to)
     dataset = as_dataset(dataset)
@@ -44,24 +46,29 @@ def write(
     if results:
         dataset = fitting.as_results(dataset, for_server=is_zip(destination))
     dataset = fitting.fitted(dataset, results)
+    backup = Backup(destination, overwrite)
     try:
         if output.by_video:
-            return fitting.messages + about_photos + _write_videos(dataset, destination, output, results, inputs)
-        if output.prefix is None:
-            write_file(destination, f"annotations{output.suffix}", output.write(dataset), inputs)
-            return fitting.messages + about_photos
-        names = [stem + output.suffix for stem in file_stems(dataset, "res_" if results else output.prefix)]
-        write_files(destination, zip(names, output.write(dataset), strict=True), inputs)
+            older = _write_videos(dataset, destination, output, results, inputs, backup)
+        elif output.prefix is None:
+            write_file(destination, f"annotations{output.suffix}", output.write(dataset), inputs, backup)
+            older = []
+        else:
+            names = [stem + output.suffix for stem in file_stems(dataset, "res_" if results else output.prefix)]
+            write_files(destination, zip(names, output.write(dataset), strict=True), inputs, backup)
+            older = _older_files(destination, output.suffix, names)
+            if output.names_photos and images is not None and os.path.realpath(images) != os.path.realpath(destination):
+                about_photos.append(f"{name} looks for each photo beside its label file: put them in one folder")
     except UnicodeEncodeError as error:
         raise InputError(
             f"{destination}: a name or an attribute is not Unicode text ({error}).\nCorrect it."
         ) from error
-    if output.names_photos and images is not None and os.path.realpath(images) != os.path.realpath(destination):
-        about_photos.append(f"{name} looks for each photo beside its label file: put them in one folder")
-    return fitting.messages + about_photos + _older_files(destination, output.suffix, names)
+    return fitting.messages + about_photos + older + backup.messages
 
 
-def _write_videos(dataset: Dataset, destination: StrPath, output: Output, results: bool, inputs: set[str]) -> list[str]:
+def _write_videos(
+    dataset: Dataset, destination: StrPath, output: Output, results: bool, inputs: set[str], backup: Backup
+) -> list[str]:
     """Into a folder or zip, or if there is just one video, perhaps into a file of the user's naming."""
     parts = list(map(dataset.part, videos(dataset)))
     stems = safe_stems(part.images[0].sequence or "video" for part in parts)
@@ -69,7 +76,7 @@ def _write_videos(dataset: Dataset, destination: StrPath, output: Output, result
     files = (file for part, stem in zip(parts, stems, strict=True) for file in output.write(part, stem, purpose))
     path = Path(destination)
     if path.suffix.lower() != output.suffix:
-        return _older_files(destination, output.suffix, write_files(destination, files, inputs))
+        return _older_files(destination, output.suffix, write_files(destination, files, inputs, backup))
     if len(parts) != 1:
         raise InputError(f"{path}: a file holds one video, and there are {len(parts):,}.\nName a folder or a .zip.")
     if not path.exists() and path.with_suffix(".txt").exists() and output is FORMATS["rrc-video"].output:
@@ -78,7 +85,7 @@ def _write_videos(dataset: Dataset, destination: StrPath, output: Output, result
         (path.with_suffix(Path(name).suffix).name if place else path.name, content)
         for place, (name, content) in enumerate(files)
     )
-    write_files(path.parent, named, inputs)
+    write_files(path.parent, named, inputs, backup)
     return []
 
 

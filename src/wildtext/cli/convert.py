@@ -27,6 +27,7 @@ from wildtext.reports.tables import Table, render
 @click.option(
     "--results/--truth", default=None, help="Whether ICDAR's files are res_* or gt_*.  [default: by the words]"
 )
+@options.no_backup
 @options.reading
 @options.images
 @options.subset

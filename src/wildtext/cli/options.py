@@ -42,6 +42,7 @@ encoding = click.option(
 )
 seed = click.option("--seed", type=int, default=0, metavar="N", help="Of every random choice.  [default: 0]")
 overwrite = click.option("--overwrite", is_flag=True, help="Replace what OUT holds.")
+no_backup = click.option("--overwrite", is_flag=True, help="Replace what is there, and keep no .bak copy of it.")
 afresh = click.option("--overwrite", is_flag=True, help="Replace what OUT holds, and do not go on from it.")
 language = click.option(
     "--language", multiple=True, metavar="CODE", help="Such as ja, for the engines that need to be told. Repeatable."

@@ -60,6 +60,7 @@ def show(src: str, out: str, **choices: Any) -> None:
 @click.option(
     "--margin", type=float, default=0, metavar="S", help="Add this share of a word's height all round.  [default: 0]"
 )
+@options.no_backup
 @options.reading
 @options.subset
 def crops(src: str, out: str, **choices: Any) -> None:
@@ -91,6 +92,7 @@ def crops(src: str, out: str, **choices: Any) -> None:
 )
 @click.option("--colour", metavar="COLOUR", help="For ink: take the pixels near this colour, such as white or #c02020.")
 @click.option("--dont-care", is_flag=True, help="Draw don't-care regions too.")
+@options.no_backup
 @options.reading
 @options.subset
 def masks(src: str, out: str, **choices: Any) -> None:

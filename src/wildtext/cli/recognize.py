@@ -16,6 +16,7 @@ from wildtext.errors import counted
     "--images", metavar="DIR", help="The photos or videos, if labels stand for CROPS: a folder, a zip or one video."
 )
 @options.to
+@options.no_backup
 @options.reading
 @options.subset
 def recognize(src: str, out: str, **choices: Any) -> None:

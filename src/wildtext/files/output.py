@@ -1,14 +1,17 @@
 """Writing files without ever losing one."""
 
+import filecmp
 import os
 import shutil
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
-from wildtext.errors import InputError
+from wildtext.errors import InputError, counted
 from wildtext.files.source import StrPath
 
 _PACKING = 2  # zlib's level for one large file: its default would take longer than the conversion
@@ -18,8 +21,47 @@ def _draft_name() -> str:
     return f".wildtext-{os.urandom(6).hex()}.tmp"
 
 
+class Backup:
+    """Keeps what would be lost at `out`, which may be somebody's labels: a file as out.bak, a folder's files in there.
+
+    An earlier backup stays, and the new one is numbered.
+    """
+
+    def __init__(self, out: StrPath, overwrite: bool = False) -> None:
+        self._out, self._overwrite = Path(out).resolve(), overwrite
+        self._kept: list[Path] = []
+
+    @cached_property
+    def _folder(self) -> Path:
+        return _backup_name(self._out)
+
+    def keep(self, old: Path, new: Path) -> None:
+        if self._overwrite or not (old.is_file() and old.stat().st_size) or filecmp.cmp(old, new, shallow=False):
+            return
+        if self._out in old.parents:
+            place = self._folder / old.relative_to(self._out)
+            place.parent.mkdir(parents=True, exist_ok=True)
+            old.rename(place)
+        else:  # copied, so that a reader never finds it missing
+            with open(old, "rb") as file, replacing(place := _backup_name(old)) as copy:
+                shutil.copyfileobj(file, copy)
+        self._kept.append(place)
+
+    @property
+    def messages(self) -> list[str]:
+        if not self._kept:
+            return []
+        where = f"in {self._folder}" if self._out.is_dir() else f"as {' and '.join(kept.name for kept in self._kept)}"
+        return [f"replaced {counted(len(self._kept), 'file')}, kept {where}; --overwrite keeps no copy"]
+
+
+def _backup_name(path: Path) -> Path:
+    names = (f"{path}.bak{number if number > 1 else ''}" for number in count(1))
+    return Path(next(name for name in names if not os.path.lexists(name)))
+
+
 @contextmanager
-def replacing(path: StrPath) -> Iterator[BinaryIO]:
+def replacing(path: StrPath, backup: Backup | None = None) -> Iterator[BinaryIO]:
     """A reader sees the old file or the whole new one, whatever goes wrong on the way."""
     try:
         if os.path.exists(path) and not os.path.isfile(path):  # a pipe or a device cannot be replaced
@@ -36,6 +78,8 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
+            if backup:
+                backup.keep(target, draft)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
@@ -43,13 +87,13 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
         raise InputError(f"{path}: cannot write it ({error.strerror}).\nName another file.") from error
 
 
-def write_atomically(path: StrPath, pieces: Iterable[bytes]) -> None:
-    with replacing(path) as file:
+def write_atomically(path: StrPath, pieces: Iterable[bytes], backup: Backup | None = None) -> None:
+    with replacing(path, backup) as file:
         file.writelines(pieces)
 
 
-def write_text(path: StrPath, text: str) -> None:
-    write_atomically(path, [text.encode(errors="backslashreplace")])
+def write_text(path: StrPath, text: str, backup: Backup | None = None) -> None:
+    write_atomically(path, [text.encode(errors="backslashreplace")], backup)
 
 
 def protect_inputs(output: StrPath, inputs: Iterable[str]) -> None:
@@ -71,10 +115,12 @@ def is_zip(path: StrPath) -> bool:
     return str(path).lower().endswith(".zip")
 
 
-def write_file(path: StrPath, name: str, pieces: Iterable[bytes], inputs: Iterable[str] = ()) -> None:
+def write_file(
+    path: StrPath, name: str, pieces: Iterable[bytes], inputs: Iterable[str] = (), backup: Backup | None = None
+) -> None:
     """Write one file, packed if `path` ends in .gz or .zip. In a zip it is called `name`."""
     protect_inputs(path, inputs)
-    with replacing(path) as output:
+    with replacing(path, backup) as output:
         if is_zip(path):
             with (
                 zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=_PACKING) as archive,
@@ -84,13 +130,15 @@ def write_file(path: StrPath, name: str, pieces: Iterable[bytes], inputs: Iterab
         elif str(path).lower().endswith(".gz"):
             import gzip
 
-            with gzip.GzipFile("", "wb", _PACKING, output) as packed:
+            with gzip.GzipFile("", "wb", _PACKING, output, mtime=0) as packed:
                 packed.writelines(pieces)
         else:
             output.writelines(pieces)
 
 
-def write_files(path: StrPath, files: Iterable[tuple[str, bytes]], inputs: Iterable[str] = ()) -> list[str]:
+def write_files(
+    path: StrPath, files: Iterable[tuple[str, bytes]], inputs: Iterable[str] = (), backup: Backup | None = None
+) -> list[str]:
     """Write a zip, or into a folder, and return the names. No file appears until all are written.
 
     In a folder, files of the same name are replaced, unless one of them is among `inputs`.
@@ -98,9 +146,10 @@ def write_files(path: StrPath, files: Iterable[tuple[str, bytes]], inputs: Itera
     names = []
     if is_zip(path):
         protect_inputs(path, inputs)
-        with replacing(path) as output, zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
+        with replacing(path, backup) as output, zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
             for name, content in files:
-                archive.writestr(name, content)
+                with archive.open(name, "w") as member:  # undated, so that the same labels give the same zip
+                    member.write(content)
                 names.append(name)
         return names
     target = Path(path).resolve()
@@ -124,6 +173,8 @@ def write_files(path: StrPath, files: Iterable[tuple[str, bytes]], inputs: Itera
                 raise InputError(f"{target / name}: this is an input, and would be overwritten.\nName another folder.")
         for name in names:
             (target / name).parent.mkdir(parents=True, exist_ok=True)
+            if backup:
+                backup.keep(target / name, draft / name)
             os.replace(draft / name, target / name)
         return names
     except OSError as error:

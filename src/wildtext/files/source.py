@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import struct
 import threading
 import zipfile
@@ -29,6 +30,9 @@ _PICTURES = (
     ".mp4",
     ".avi",
 )  # a download has them beside labels
+
+
+_LITTER = re.compile(r"/$|/\.|/__MACOSX/|\.bak[0-9]*(/|$)")
 
 
 class Source:
@@ -169,9 +173,8 @@ def _damaged(label: str, error: Exception) -> InputError:
 
 
 def _is_litter(name: str) -> bool:
-    """Folder entries, hidden files and what macOS adds to a zip."""
-    path = "/" + name.removeprefix("./")
-    return path.endswith("/") or "/." in path or "/__MACOSX/" in path
+    """Folder entries, hidden files, backups, and what macOS adds to a zip."""
+    return bool(_LITTER.search("/" + name.removeprefix("./")))
 
 
 def _walk(folder: str, prefix: str = "") -> Iterator[str]:
