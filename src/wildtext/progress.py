@@ -1,6 +1,7 @@
 """Long loops report here. Nothing is shown unless a caller listens, as the command line does."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from contextvars import Context, ContextVar
 from typing import TypeVar
 
@@ -31,6 +32,17 @@ def run_through(numbers: Iterable[int], first: int, last: int, task: str) -> Non
             report(task, min(abs(number - first), total - 1), total)
     if report:
         report(task, total, total)
+
+
+@contextmanager
+def part_of(whole: str) -> Iterator[None]:
+    """Every task within is shown after the name of the `whole`."""
+    report = listener.get()
+    token = listener.set(report and (lambda task, done, total: report(f"{whole}: {task}", done, total)))
+    try:
+        yield
+    finally:
+        listener.reset(token)
 
 
 def untracked(work: Callable[[], Item]) -> Item:

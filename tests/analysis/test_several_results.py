@@ -9,6 +9,7 @@ from PIL import Image
 from support import line, quad, run
 
 from wildtext import InputError, compare, score, thresholds
+from wildtext.drawing.fonts import wide_fonts
 
 WORD = quad(0, 0, 100, 20)
 TRUTH = [[WORD]] * 400
@@ -75,6 +76,19 @@ def test_published_results_are_marked(job):
     assert all(row.name.endswith(("no lexicon", "full lexicon")) for row in reading)
     with pytest.raises(InputError, match="no published results"):
         compare(job[0], job[1:], published="svt")
+
+
+def test_one_result_has_an_interval_and_no_gain(job):
+    table = run("compare", *job[:2]).stdout
+    assert table.split("\n")[0].split() == ["Result", "Precision", "Recall", "F", "Low", "High"]
+    assert "Gain" not in table
+
+
+@pytest.mark.skipif(not wide_fonts(), reason="no Japanese font is installed")
+def test_a_plot_draws_japanese_names(job, tmp_path):
+    for name in "東西":  # as boxes, the two would look the same
+        thresholds(job[0], {name: job[1]}, plot=tmp_path / f"{name}.png")
+    assert (tmp_path / "東.png").read_bytes() != (tmp_path / "西.png").read_bytes()
 
 
 def test_results_with_one_name_are_told_apart(files, job):

@@ -1,4 +1,5 @@
 import json
+from contextvars import Context
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ import wildtext
 from wildtext import InputError
 from wildtext.api.plan import read_plan
 from wildtext.engines import registry
+from wildtext.progress import listener
 
 BLOTS = '{engine = "blots:find", read = false}'
 pytestmark = pytest.mark.usefixtures("calls")
@@ -134,3 +136,11 @@ def test_errors_speak_of_keys(data, dataset, engine, key):
     with pytest.raises(InputError, match=f"(?s)^the plan's .*{key}") as error:
         wildtext.bench(planned(f'{{truth = "dost", {dataset}}}', engine), data=data)
     assert " --" not in str(error.value).replace("score --help", "")
+
+
+def test_progress_names_the_dataset_and_the_engine(data):
+    plan = planned('{name = "Streets", truth = "data/icdar2015/train/gt", images = "data/icdar2015/train"}')
+    tasks, context = [], Context()
+    context.run(listener.set, lambda task, *_: tasks.append(task))
+    context.run(wildtext.bench, plan)
+    assert "Streets, blots:find: Spotting" in tasks

@@ -159,7 +159,7 @@ def test_attributes_come_back(tmp_path, name):
         ("totaltext-yx", [Word(BOX, "a")], "totaltext-yx cannot hold text"),
         ("doctr", [Word(BOX), Word(BOX, ignore=True)], "doctr has no don't care: 1 region left out"),
         ("doctr", [], "docTR's loader fails on an image without words"),
-        ("icdar2015", [Word(BOX, "blurred", ignore=True)], "the text of don't-care regions: 1 text left out"),
+        ("icdar2015", [Word(BOX, "blurred", ignore=True)], "the text of 1 don't-care region"),
         ("icdar2015", [Word(ARCH, "a"), Word(BOX, "b")], "the least rectangle is written for 1 outline"),
         ("icdar2013", [Word(ARCH, "a"), Word(BOX, "b")], "the bounding box is written for 1 outline"),
         ("icdar2015", [Word(BOX[::-1], "a")], "1 outline reversed, keeping the first vertex"),

@@ -13,14 +13,14 @@ import numpy as np
 from wildtext.analysis.causes import Cause, Codes
 from wildtext.data.scripts import script_of
 from wildtext.data.tracks import TRACK_TEXT
-from wildtext.data.words import BOOKKEEPING, Words
+from wildtext.data.words import BOOKKEEPING, ORIENTATIONS, Words
 from wildtext.geometry.arrays import Floats, Ints, ratio, sums
 from wildtext.geometry.bands import measure
 from wildtext.scoring.result import Result
 
 _MOST_GROUPS = 12
 _MOST_ATTRIBUTES = 20
-_ORIENTATIONS = {"h": "horizontal", "m": "multi-oriented", "c": "curved", "v": "vertical"}
+_ORIENTATIONS = ORIENTATIONS | {"v": "vertical"}
 
 _Groups = tuple[Ints, Sequence[str]]  # each word's group, and the groups' names
 

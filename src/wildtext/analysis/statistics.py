@@ -9,11 +9,11 @@ import numpy as np
 from wildtext.data.dataset import Dataset
 from wildtext.data.scripts import script_of_character
 from wildtext.data.tracks import track_numbers, video_numbers
-from wildtext.data.words import NO_TRACK, Words
+from wildtext.data.words import NO_TRACK, ORIENTATIONS, Words
 from wildtext.geometry.arrays import Floats, Ints, Objects
 from wildtext.geometry.bands import Measures, measure
 
-ORIENTATIONS = ("horizontal", "multi-oriented", "curved", "other")
+_KINDS = (*ORIENTATIONS.values(), "other")
 CURVES = ("horizontal", "vertical", "circular", "wavy")
 CATEGORIES = ("Kanji", "Katakana", "Hiragana", "Latin", "digit", "symbol", "other")
 HEIGHT_EDGES = [8, 12, 16, 24, 32, 48, 64, 96, 128]
@@ -87,13 +87,13 @@ def _shapes(words: Words, images: Ints, size: int, has_outlines: bool) -> dict[s
     shapes = measure(words.polygons[: len(words) * has_outlines])
     given = words.attribute("orientation") if has_outlines else np.empty(0, object)
     labelled = bool(given.astype(bool).any())
-    kinds = np.select([given == "h", given == "m", given == "c"], [0, 1, 2], 3) if labelled else shapes.orientations
-    present = np.zeros((size, len(ORIENTATIONS)), bool)
+    kinds = np.select([given == letter for letter in ORIENTATIONS], [0, 1, 2], 3) if labelled else shapes.orientations
+    present = np.zeros((size, len(_KINDS)), bool)
     present[images[: len(kinds)], kinds] = True
     per_image = present[:, :3].sum(axis=1)
     return {
         "orientations_estimated": not labelled,
-        "orientations": _counts(ORIENTATIONS, kinds),
+        "orientations": _counts(_KINDS, kinds),
         "orientations_per_image": _mean(per_image[per_image > 0]),
         "images_by_orientations": _histogram(per_image[per_image > 0]),
         "images_with_curved": int(present[:, 2].sum()),

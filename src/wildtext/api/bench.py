@@ -26,6 +26,7 @@ from wildtext.engines.registry import ENGINES, load, settings_for, signature
 from wildtext.errors import InputError, counted
 from wildtext.files.output import is_zip, protect_inputs, write_text
 from wildtext.files.source import StrPath
+from wildtext.progress import part_of
 from wildtext.scoring.settings import configure
 from wildtext.scoring.tracking.protocol import Tracking
 
@@ -76,7 +77,7 @@ def bench(
     lineups = _lineups([dataset for dataset, _ in truths], engines, bool(asked), found)
     for (dataset, truth), lineup in zip(truths, lineups, strict=True):
         for each, loaded in lineup:
-            with about(f"dataset {dataset.name!r} with {each.name}"):
+            with about(f"dataset {dataset.name!r} with {each.name}"), part_of(f"{dataset.name}, {each.name}"):
                 pred, seconds = cached_results(truth, dataset.images, loaded, planned.cache, cluster)
                 detection, end_to_end = Figures.of(score(truth, pred, dataset.protocol)), None
                 has_read = pred.words.has_text if len(pred.words) else loaded.reads and each.read

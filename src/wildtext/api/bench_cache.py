@@ -14,6 +14,7 @@ from wildtext.engines.engine import Engine
 from wildtext.engines.journal import Journal
 from wildtext.engines.registry import signature
 from wildtext.engines.runner import Take, Tally, Work, run
+from wildtext.errors import InputError
 from wildtext.files.output import write_atomically
 
 
@@ -22,13 +23,17 @@ def cached_results(
 ) -> tuple[Dataset, float | None]:
     """Under the truth's own names, and the seconds that a photo took. Subsets of one folder share their cache."""
     key = sha256(f"{Path(images).resolve()}|{signature(engine)}".encode(errors="replace")).hexdigest()[:16]
+    try:
+        journal = Journal(folder / f"{key}.jsonl", signature(engine))
+    except InputError as error:
+        raise InputError(f"{error.problem}\nDelete it.") from error
     with open_photos(images) as photos:
         work, own = _work(photos, truth)
-        tally = run(engine, work, Journal(folder / f"{key}.jsonl", signature(engine)), cluster)
+        tally = run(engine, work, journal, cluster)
     seconds = _seconds(folder / f"{key}.seconds", tally)
     for error in tally.broken:  # its words would all count as missed
         raise error
-    pred = Spotted(folder / f"{key}.jsonl", work, tally).dataset
+    pred = Spotted(journal.path, work, tally).dataset
     return replace(pred, images=[own[name]._replace(file=None) for name in pred.names]), seconds
 
 

@@ -96,7 +96,7 @@ class Photos:
             )
         return (
             f"found no photo for any image, such as {dataset.names[0]}, or several of each name.\n"
-            "Give --images the folder that holds this split's photos, and with a subset --has-photo."
+            "Give --images the folder that holds this split's photos."
         )
 
     def in_video(self, name: str | None) -> tuple[str, int] | None:

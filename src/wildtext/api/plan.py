@@ -129,8 +129,6 @@ def in_keys(message: str) -> str:
     >>> in_keys("Give --split train or val, and a --val-share. See `wildtext score --help`.")
     'Give `split` train or val, and a `val_share`. See `wildtext score --help`.'
     """
-    message = message.replace(", and with a subset --has-photo", "")  # which a plan always has
-    message = message.replace("Name another file, or give --overwrite to start afresh", "Delete it")  # a cache
     return re.sub(r"(?<!\S)--[a-z-]+", lambda flag: f"`{_KEYS[flag[0]]}`" if flag[0] in _KEYS else flag[0], message)
 
 

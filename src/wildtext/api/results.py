@@ -16,6 +16,7 @@ from wildtext.pairing.fit import CHANCE, ENOUGH, measure_fit
 from wildtext.pairing.pair import Paired
 from wildtext.scoring.cleval import CLEval
 from wildtext.scoring.evaluate import evaluate
+from wildtext.scoring.faults import describe
 from wildtext.scoring.protocol import Protocol, Subset
 from wildtext.scoring.result import Result
 from wildtext.scoring.tracking.protocol import Tracking
@@ -42,10 +43,9 @@ def results_of(paired: Paired, rules: Protocol, others: Sequence[Protocol] = (),
     if not rules.scores_crops:
         sides = {"truth": (truth, evaluation.truth_faults), "pred": (pred, evaluation.pred_faults)}
         result.faults = {role: faults.counts() for role, (_, faults) in sides.items()}
-        for role, (dataset, faults) in sides.items():
-            for message, warns in faults.describe(dataset, rules, role == "truth"):
-                (warnings if warns else notes).append(message)
-        warnings += _likely_mistakes(result)
+        harmless, odd = describe(rules, *sides.values())
+        notes += harmless
+        warnings += [*odd, *_likely_mistakes(result)]
     warnings += _caveats([result, *other_results])
     if isinstance(rules, Tracking):
         warnings += _tracking_caveats(result, rules)

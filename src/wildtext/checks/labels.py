@@ -8,10 +8,10 @@ from wildtext.checks.findings import Fault, Severity, word_findings
 from wildtext.checks.tracks import dost_track_faults
 from wildtext.data.dataset import Dataset
 from wildtext.data.scripts import is_latin, script_of_character
-from wildtext.data.words import Words
+from wildtext.data.words import ORIENTATIONS, Words
 from wildtext.geometry.arrays import Bools, Objects
 
-_ORIENTATIONS = {"c", "h", "m", "#"}
+_ORIENTATIONS = {*ORIENTATIONS, "#"}
 _ITERATION_MARKS = "々〻ゝゞヽヾ〃"
 
 

@@ -13,7 +13,7 @@ from wildtext.reports.tables import render
 
 @click.command()
 @click.argument("truth")
-@click.argument("preds", metavar="PRED PRED...", nargs=-1, required=True)
+@click.argument("preds", metavar="PRED...", nargs=-1, required=True)
 @options.scoring
 @click.option("--rounds", type=int, default=1000, metavar="N", help="Of the bootstrap.  [default: 1000]")
 @click.option("--published", metavar="NAME", help="Add reported results for totaltext, icdar2015 or ctw1500.")
@@ -23,6 +23,7 @@ def compare(
     """Compare several results on one truth.
 
     Gives each F with its interval, a paired test against the first result, and the images on which they differ most.
+    One result alone gets its interval.
 
     \b
     Example:

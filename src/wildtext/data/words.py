@@ -18,6 +18,7 @@ Strings = NDArray[Any]
 
 DONT_CARE = "###"  # the text that marks a don't-care region in most formats
 BOOKKEEPING = ("marked_by", "orientation_as_written")  # attributes about the file, not about the word
+ORIENTATIONS = {"h": "horizontal", "m": "multi-oriented", "c": "curved"}  # Total-Text's
 NO_TRACK = -(2**63)
 _NO_ATTRIBUTES: Mapping[str, Any] = MappingProxyType({})
 

@@ -34,7 +34,7 @@ class Fonts:
         self._own = [str(own)] if own else []
 
     def for_text(self, text: str, size: int) -> ImageFont.FreeTypeFont:
-        paths = [*self._own, plain_font(), *(() if text.isascii() else _wide_fonts())]
+        paths = [*self._own, plain_font(), *(() if text.isascii() else wide_fonts())]
         lacks = {path: {character for character in text if not has_glyph(path, character)} for path in paths}
         best = min(paths, key=lambda path: len(lacks[path]))
         self.lacking |= lacks[best]
@@ -60,7 +60,7 @@ def plain_font() -> str:
 
 
 @cache
-def _wide_fonts() -> list[str]:
+def wide_fonts() -> list[str]:
     def installed(name: str) -> str | None:
         try:
             return str(ImageFont.truetype(name).path)

@@ -6,13 +6,11 @@ import numpy as np
 
 from wildtext.analysis.causes import Cause, find_causes
 from wildtext.data.dataset import Dataset
-from wildtext.data.words import NO_TRACK, Word
+from wildtext.data.words import NO_TRACK, ORIENTATIONS, Word
 from wildtext.drawing.colours import CAUSE_COLOURS, ORIENTATION_COLOURS, SWITCH, track_colour
 from wildtext.drawing.overlay import Mark, Panel
 from wildtext.scoring.matching import Status
 from wildtext.scoring.result import Result
-
-_ORIENTATIONS = {"h": "horizontal", "m": "multi-oriented", "c": "curved"}
 
 
 class Panels:
@@ -58,8 +56,8 @@ def _label_mark(word: Word) -> Mark:
         return Mark(points, "don't care", style="faint")
     if word.track is not None:
         return Mark(points, "track", _caption(word), "plain", track_colour(word.track))
-    kind = "don't care" if word.ignore else _ORIENTATIONS.get(orientation, "word")
-    odd = orientation and not word.ignore and orientation not in _ORIENTATIONS
+    kind = "don't care" if word.ignore else ORIENTATIONS.get(orientation, "word")
+    odd = orientation and not word.ignore and orientation not in ORIENTATIONS
     return Mark(points, kind, _caption(word) + (f" ({orientation})" if odd else ""))
 
 

@@ -20,6 +20,7 @@ from wildtext.geometry.bands import measure
 from wildtext.geometry.polygons import Polygons
 from wildtext.geometry.reshape import four_cornered
 
+_REGION = "don't-care region"
 _SHAPES = {"box": ("boxes", "bounding box"), "quad": ("quadrilaterals", "least rectangle")}
 
 
@@ -69,8 +70,8 @@ class Fitting:
             dataset = self._as_tracks(dataset)
         if "ignore" not in self.holds:
             dataset = self._without_ignored(dataset, "has")
-        for what in self._left_out(dataset):
-            self._say(f"cannot hold {what}")
+        if left_out := list(self._left_out(dataset)):
+            self._say(f"cannot hold {'; '.join(left_out)}")
         words = self._with_texts(dataset.words, results).replace(polygons=self._outlines(dataset.words.polygons))
         if "some scores" not in self.holds and not ("score" in self.holds and words.has_scores):
             words = words.replace(score=None)
@@ -93,7 +94,7 @@ class Fitting:
         if "text" not in holds and words.has_text:
             yield "text"
         elif "ignored text" not in holds and (known := self._unmarked_texts(words)).any():
-            yield f"the text of don't-care regions: {_count(known, 'text')} left out"
+            yield f"the text of {_count(known, _REGION)}"
         scored = ~np.isnan(words.score)
         if "score" not in holds and scored.any():
             yield "confidences"

@@ -71,6 +71,11 @@ class Polygons:
         xy[rest] = self.xy[(2 * starts + sizes).repeat(sizes - 1) - rest]
         return Polygons(xy, self.offsets)
 
+    def first_four(self) -> Floats:
+        """Each ring's first vertices, as (polygons, 4, 2). A ring with fewer repeats its last."""
+        corners: Floats = self.xy[self.offsets[:-1, None] + np.minimum(np.arange(4), self.sizes[:, None] - 1)]
+        return corners
+
     @cached_property
     def sizes(self) -> Ints:
         """The number of vertices of each ring."""

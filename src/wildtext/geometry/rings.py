@@ -22,12 +22,6 @@ def untangled(polygons: Polygons, crossing: Bools) -> tuple[Polygons, Bools]:
     return Polygons(xy, polygons.offsets), chosen
 
 
-def first_four(polygons: Polygons) -> Floats:
-    """As (polygons, 4, 2). An outline with fewer vertices repeats its last."""
-    corners: Floats = polygons.xy[polygons.offsets[:-1, None] + np.minimum(np.arange(4), polygons.sizes[:, None] - 1)]
-    return corners
-
-
 def hulls(quads: Floats) -> Polygons:
     """The convex hull of each row of four corners."""
     dx, dy = (np.roll(quads, -1, axis=1) - quads).T
@@ -42,7 +36,7 @@ def hulls(quads: Floats) -> Polygons:
     sizes = np.asarray(shapely.get_num_coordinates(made), np.int64)
     # A ring ends on its first corner again, which a triangle keeps as its fourth.
     quads = quads.copy()
-    quads[bent] = first_four(Polygons(shapely.get_coordinates(made), offsets_of(sizes)))
+    quads[bent] = Polygons(shapely.get_coordinates(made), offsets_of(sizes)).first_four()
     return Polygons.from_array(quads)
 
 

@@ -72,8 +72,11 @@ def comparison_tables(comparison: Comparison, for_programs: bool = False) -> Ite
             ]
         )
     rows += [[f"{reported.name} *", "", "", percent(reported.f), *[""] * 6] for reported in comparison.published]
-    if crops:  # precision and recall are the accuracy over again
-        for row in (header, *rows):
+    alone = len(comparison.entries) == 1
+    for row in (header, *rows):
+        if alone and not for_programs:
+            del row[-4:]
+        if crops:  # precision and recall are the accuracy over again
             del row[1:3]
     signatures = [entry.result.signature for entry in comparison.entries]
     if for_programs:
@@ -83,8 +86,8 @@ def comparison_tables(comparison: Comparison, for_programs: bool = False) -> Ite
         return
 
     footnotes = [
-        "Gain is over the first result. Low to high is a 95 % interval, and p a two-sided paired test, from "
-        f"{comparison.rounds:,} bootstrap rounds over {comparison.unit}s (seed {comparison.seed}).",
+        f"Low to high is a 95 % interval, from {comparison.rounds:,} bootstrap rounds over {comparison.unit}s "
+        f"(seed {comparison.seed})." + " Gain is over the first result, and p a two-sided paired test." * (not alone),
         *(f"* {reported.caveat}" for reported in comparison.published[:1]),
     ]
     yield Table(header, rows, "", footnotes, signatures)

@@ -11,9 +11,12 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.patches import Rectangle
+from matplotlib.text import Text
 
 from wildtext.analysis.thresholds import Study
+from wildtext.drawing.fonts import wide_fonts
 from wildtext.errors import InputError
 from wildtext.files.source import StrPath
 
@@ -56,9 +59,19 @@ def chart(panels: Sequence[Callable[[Axes], None]], kind: str, columns: int, siz
         figure = Figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
         for place, draw in enumerate(panels, 1):
             draw(figure.add_subplot(rows, columns, place))
+        if kind != "svg":  # whose viewer finds the fonts
+            _add_fonts([text for text in figure.findobj(Text) if not text.get_text().isascii()])
         output = io.BytesIO()
         figure.savefig(output, format=kind, dpi=150, metadata={"Date": None} if kind == "svg" else None)
     return output.getvalue()
+
+
+def _add_fonts(texts: list[Text]) -> None:
+    """Matplotlib's own font has no Japanese, Chinese or Korean."""
+    for path in wide_fonts() if texts else ():
+        fontManager.addfont(path)
+        for text in texts:
+            text.set_fontfamily([*text.get_fontfamily(), FontProperties(fname=path).get_name()])
 
 
 def _lines(study: Study, axes: Axes) -> None:

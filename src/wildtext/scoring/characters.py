@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wildtext.data.dataset import Dataset
-from wildtext.geometry.arrays import Bools, Floats, Ints, Objects, offsets_of, owners, ranges
+from wildtext.geometry.arrays import Bools, Ints, Objects, offsets_of, owners, ranges
 from wildtext.geometry.overlaps import Overlaps, overlaps
 from wildtext.geometry.points import contains
 from wildtext.geometry.polygons import Polygons
@@ -16,11 +16,6 @@ from wildtext.geometry.repair import shapes_at, subtract
 
 def are_quads(dataset: Dataset) -> bool:
     return bool((dataset.words.polygons.sizes == 4).all())
-
-
-def corners(polygons: Polygons) -> Floats:
-    """The first four vertices of each outline, as an array of (outlines, 4, 2)."""
-    return polygons.xy[polygons.offsets[:-1, None] + np.arange(4) % polygons.sizes[:, None]]
 
 
 class Held(NamedTuple):
@@ -38,7 +33,7 @@ class Centres:
         self.offsets = offsets_of(counts)
         self.word = word = owners(counts)
         place = np.arange(len(word)) - self.offsets[word]
-        quads = corners(polygons)
+        quads = polygons.first_four()
         quads[vertical] = np.roll(quads[vertical], 1, axis=1)
         start, end = (quads[:, 0] + quads[:, 3]) / 2, (quads[:, 1] + quads[:, 2]) / 2
         step = (end - start)[word] / counts[word, None]

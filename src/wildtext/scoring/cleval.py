@@ -15,7 +15,7 @@ from wildtext.geometry.arrays import Bools, Floats, Ints, fellows, sums
 from wildtext.geometry.overlaps import MARGIN, Overlaps
 from wildtext.geometry.points import distances
 from wildtext.geometry.polygons import Polygons
-from wildtext.scoring.characters import Centres, Held, Regions, are_quads, corners
+from wildtext.scoring.characters import Centres, Held, Regions, are_quads
 from wildtext.scoring.matching import Matching, Status
 from wildtext.scoring.protocol import Protocol
 from wildtext.scoring.transcriptions import common_subsequence
@@ -102,7 +102,7 @@ class CLEval(Protocol):
 
 def _aspects(polygons: Polygons) -> Floats:
     """Width over height: along a quadrilateral's own sides, and for other outlines those of the bounding box."""
-    quads = corners(polygons)
+    quads = polygons.first_four()
     sides = distances(quads, np.roll(quads, -1, axis=1))
     box = polygons.bounds[:, 2:] - polygons.bounds[:, :2]
     width, height = np.where((polygons.sizes == 4)[:, None], (sides[:, :2] + sides[:, 2:]) / 2, box).T

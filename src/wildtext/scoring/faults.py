@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from wildtext.data.dataset import Dataset
@@ -31,24 +30,37 @@ class Faults(NamedTuple):
     def counts(self) -> dict[str, int]:
         return {name: int(found.sum()) for name, found in self._asdict().items()}
 
-    def describe(self, dataset: Dataset, protocol: Protocol, is_truth: bool) -> Iterator[tuple[str, bool]]:
-        """A message for each kind of fault, and whether it deserves a warning."""
-        crossing, flat, winding = _REPAIRS[protocol.repair], "never matched", "which makes no difference"
+
+def describe(protocol: Protocol, *sides: tuple[Dataset, Faults]) -> tuple[list[str], list[str]]:
+    """Notes and warnings about the faults of the truth and then of the predictions."""
+    harmless, warnings = [], []
+    for (dataset, faults), is_truth in zip(sides, (True, False), strict=True):
+        noun = "true outline" if is_truth else "detection"
+        crossing, flat = _fates(protocol, is_truth)
+        kinds = [
+            (faults.self_crossing, f"with edges that cross or touch (self-crossing), {crossing}"),
+            (faults.zero_area & ~(dataset.words.ignore & is_truth), f"with zero area, {flat}"),
+        ]
         # Other polygons never go to that server, and some toolkits even want them counter-clockwise.
-        refused = protocol.refuses_winding and bool((dataset.words.polygons.sizes == 4).all())
-        if refused:
-            winding = "scored all the same, though the official ICDAR 2015 script refuses that winding"
-        if protocol.outlines in ("boxes", "bounds"):
-            crossing = flat = "scored by its bounding box"
-        elif protocol.outlines.endswith("hulls"):
-            crossing = "scored by its convex hull"
-        elif protocol.drops_invalid:
-            crossing = flat = "never matched" if is_truth and protocol.script == "ctw1500" else "left out of the counts"
-        for found, what, warns in (
-            (self.self_crossing, f"with edges that cross or touch (self-crossing), {crossing}", True),
-            (self.zero_area & ~(dataset.words.ignore & is_truth), f"with zero area, {flat}", True),
-            (self.counter_clockwise, f"wound counter-clockwise, {winding}", refused),
-        ):
-            if found.any():
-                number = counted(int(found.sum()), "true outline" if is_truth else "detection")
-                yield f"{number} {what}" + (f": {dataset.places(found)}" if warns else ""), warns
+        if protocol.refuses_winding and (dataset.words.polygons.sizes == 4).all():
+            fate = "scored all the same, though the official ICDAR 2015 script refuses that winding"
+            kinds.append((faults.counter_clockwise, f"wound counter-clockwise, {fate}"))
+        elif faults.counter_clockwise.any():
+            harmless.append(counted(int(faults.counter_clockwise.sum()), noun))
+        warnings += [
+            f"{counted(int(found.sum()), noun)} {what}: {dataset.places(found)}" for found, what in kinds if found.any()
+        ]
+    note = f"{' and '.join(harmless)} wound counter-clockwise, which makes no difference"
+    return [note] * bool(harmless), warnings
+
+
+def _fates(protocol: Protocol, is_truth: bool) -> tuple[str, str]:
+    """Of an outline that crosses itself, and of one without area."""
+    if protocol.outlines in ("boxes", "bounds"):
+        return "scored by its bounding box", "scored by its bounding box"
+    if protocol.outlines.endswith("hulls"):
+        return "scored by its convex hull", "never matched"
+    if protocol.drops_invalid:
+        fate = "never matched" if is_truth and protocol.script == "ctw1500" else "left out of the counts"
+        return fate, fate
+    return _REPAIRS[protocol.repair], "never matched"

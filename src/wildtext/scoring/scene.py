@@ -39,10 +39,10 @@ def _held_as(outlines: Outlines, dataset: Dataset) -> Polygons:
     polygons = dataset.words.polygons
     if outlines.endswith("hulls"):
         from wildtext.geometry.reshape import as_quads
-        from wildtext.geometry.rings import first_four, hulls
+        from wildtext.geometry.rings import hulls
 
         # Of a longer outline the RRC script reads four points. From any other format it would be written as a quad.
-        corners = first_four(polygons if dataset.format == "rrc-video" else as_quads(polygons))
+        corners = (polygons if dataset.format == "rrc-video" else as_quads(polygons)).first_four()
         return hulls(np.maximum(corners, 0) if outlines == "clamped hulls" else np.trunc(corners))
     if outlines == "bounds":
         return Polygons.from_boxes(polygons.bounds)

@@ -12,7 +12,7 @@ from wildtext.geometry.overlaps import Overlaps, near
 from wildtext.geometry.points import centroids, distances
 from wildtext.geometry.polygons import Polygons
 from wildtext.geometry.repair import shapes_at, subtract
-from wildtext.scoring.characters import Centres, Regions, are_quads, corners
+from wildtext.scoring.characters import Centres, Regions, are_quads
 from wildtext.scoring.matching import Matching
 from wildtext.scoring.protocol import Protocol
 
@@ -86,7 +86,7 @@ def _without_regions(pairs: Overlaps, regions: Regions) -> tuple[Floats, Floats]
 
 
 def _diagonals(polygons: Polygons) -> Floats:
-    quads = corners(polygons)
+    quads = polygons.first_four()
     mean: Floats = distances(quads[:, :2], quads[:, 2:]).mean(axis=1)
     return mean
 
@@ -101,7 +101,7 @@ def _groups(whole: Ints, part: Ints, parts: Polygons, eligible: Bools, share: Fl
     one, other = np.arange(len(rows)).repeat(sizes), ranges(whole[rows].searchsorted(whole[rows]), sizes)
 
     # Seen from the centre of any other member, a member's left edge and its centre must lie the same way.
-    centres, quads = centroids(members), corners(members)
+    centres, quads = centroids(members), members.first_four()
     to_centre, to_edge = (point[one] - centres[other] for point in (centres, (quads[:, 0] + quads[:, 3]) / 2))
     angle = np.abs(np.degrees(np.arctan2(*to_centre.T[::-1]) - np.arctan2(*to_edge.T[::-1]))) % 180
     askew = (one != other) & (np.minimum(angle, 180 - angle) >= 45)
