@@ -181,3 +181,17 @@ def test_nothing_heavy_is_loaded_before_it_is_needed(job):
     assert not {"scipy", "shapely", "rich", "msgspec", "h5py", "matplotlib", "jinja2", "rapidfuzz"} & imported_by(
         "score", *job
     )
+
+
+@pytest.mark.parametrize(
+    ("option", "name", "right"), [("--report", "a.pdf", ".html"), ("--per-image", "a.xlsx", ".csv")]
+)
+def test_a_name_that_promises_another_kind_of_file_is_refused(job, tmp_path, option, name, right):
+    assert f"End its name in {right}" in run("score", *job, option, tmp_path / name).stderr
+    assert not (tmp_path / name).exists()
+
+
+@pytest.mark.parametrize(("name", "hinted"), [("img7.txt", True), ("0007.txt", False)])
+def test_total_text_in_another_format_is_pointed_to_its_protocol(files, name, hinted):
+    truth = files("gt", {name: line([*A, [5, 25]], "####OPEN")})
+    assert ("--protocol totaltext-deteval" in run("score", truth, truth).stderr) == hinted

@@ -130,6 +130,7 @@ def test_axis_order(files, lines, order, wrong, right):
     result = score(truth, results)
     assert result.f == 1
     assert f"read in {order} order" in result.warnings[0]
+    assert f"{order} pairs" in result.notes[0]
     assert ("order:yx" in result.signature) == (order == "y,x")
     assert score(truth, results, pred_format=right).warnings == []
     result = score(truth, results, pred_format=wrong)
@@ -164,3 +165,9 @@ def test_results_that_lie_on_no_words_are_called_out():
 def test_exchanged_arguments_are_called_out(files):
     truth, results = files("gt", {"a.txt": line(scene(1)[0], "###")}), folder(files, "res", {"a.txt": 1})
     assert "Is the truth the first argument?" in score(results, truth).warnings[0]
+
+
+def test_results_at_another_scale_are_told_so(files):
+    truth = files("gt", {"poly_gt_img1.txt": RECORD})
+    with pytest.raises(InputError, match="at their full size"):
+        score(truth, files("res", {"img1.txt": line(quad(1, 1, 3, 2))}))

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from wildtext.api.spot import spot
     from wildtext.api.stats import stats
     from wildtext.api.synth import synth
+    from wildtext.api.table import table
     from wildtext.api.video.blur import blur
     from wildtext.api.video.frames import frames
     from wildtext.api.video.panorama import panorama
@@ -75,6 +76,7 @@ __all__ = [
     "spot",
     "stats",
     "synth",
+    "table",
     "thresholds",
     "track",
     "train",
@@ -114,6 +116,7 @@ _HOMES = {
     "spot": "api.spot",
     "stats": "api.stats",
     "synth": "api.synth",
+    "table": "api.table",
     "thresholds": "api.compare",
     "track": "api.video.track",
     "train": "training.train",

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from support import line, quad, run
 
-from wildtext import InputError, compare, score, thresholds
+from wildtext import InputError, compare, score, table, thresholds
 from wildtext.drawing.fonts import wide_fonts
 
 WORD = quad(0, 0, 100, 20)
@@ -79,9 +79,9 @@ def test_published_results_are_marked(job):
 
 
 def test_one_result_has_an_interval_and_no_gain(job):
-    table = run("compare", *job[:2]).stdout
-    assert table.split("\n")[0].split() == ["Result", "Precision", "Recall", "F", "Low", "High"]
-    assert "Gain" not in table
+    printed = run("compare", *job[:2]).stdout
+    assert printed.split("\n")[0].split() == ["Result", "Precision", "Recall", "F", "Low", "High"]
+    assert "Gain" not in printed
 
 
 @pytest.mark.skipif(not wide_fonts(), reason="no Japanese font is installed")
@@ -89,6 +89,29 @@ def test_a_plot_draws_japanese_names(job, tmp_path):
     for name in "東西":  # as boxes, the two would look the same
         thresholds(job[0], {name: job[1]}, plot=tmp_path / f"{name}.png")
     assert (tmp_path / "東.png").read_bytes() != (tmp_path / "西.png").read_bytes()
+
+
+def test_a_pdf_has_fonts_that_publishers_take(job, tmp_path):
+    thresholds(job[0], {"Méthode": job[1]}, plot=tmp_path / "plot.pdf")
+    assert b"/Type3" not in (tmp_path / "plot.pdf").read_bytes()
+
+
+def test_a_forgotten_truth_is_noticed(job):
+    assert "=tight_& is taken for the truth" in run("compare", job[1], job[1], job[2]).stderr
+    assert "taken for the truth" not in run("compare", *job).stderr
+
+
+@pytest.mark.parametrize("style", ["text", "csv", "latex"])
+@pytest.mark.parametrize("call", [compare, thresholds])
+def test_python_gives_the_tables_of_the_command(job, call, style):
+    assert table(call(job[0], job[1:]), style) + "\n" == run(call.__name__, *job, "--table", style).stdout
+
+
+def test_the_least_p_is_a_bound():
+    truth, nothing = [[[0, 0, 9, 9]]] * 30, [[]] * 30
+    comparison = compare(truth, [nothing, truth])
+    assert " <0.001\n" in table(comparison)
+    assert ",0.001," in table(comparison, "csv")
 
 
 def test_results_with_one_name_are_told_apart(files, job):

@@ -62,11 +62,6 @@ def test_words_become_dont_care(condition, kept):
     assert (len(words), words[~words.ignore].text.tolist()) == (3, kept)
 
 
-def test_a_condition_that_no_word_meets_is_reported():
-    words = [{"points": WORD, "attributes": {"orientation": "c"}}]
-    assert "no word meets" in wildtext.read(words, only_words="orientation=curved").warnings[0]
-
-
 def test_convert_score_and_stats_choose_alike(files, tmp_path):
     other = quad(0, 50, 100, 70)
     truth = files("gt", {f"gt_img_{n}.txt": line(WORD, "EXIT") + line(other, "出口") for n in range(1, 11)})
@@ -95,3 +90,21 @@ def test_convert_score_and_stats_choose_alike(files, tmp_path):
 def test_bad_subsets(options, remedy):
     with pytest.raises(InputError, match=remedy):
         wildtext.read(stills([1, 2]), **options)
+
+
+@pytest.mark.parametrize(
+    ("condition", "kept", "warned"),
+    [
+        ("orientation=c", 1, False),
+        ("orientation=Curved", 1, False),
+        ("orientation!=curved", 2, False),
+        ("orientation=horizontal,m", 2, False),
+        ("orientation!=curvd", 3, True),
+        ("orientation=curvd", 0, True),
+    ],
+)
+def test_orientations_go_by_letter_or_name_and_a_slip_is_named(condition, kept, warned):
+    words = [{"points": WORD, "attributes": {"orientation": letter}} for letter in "chm"]
+    dataset = wildtext.read(words, only_words=condition)
+    assert (~dataset.words.ignore).sum() == kept
+    assert [each.endswith("is one of: c, h, m.") for each in dataset.warnings] == [True] * warned

@@ -58,6 +58,10 @@ class Comparison:
         elif self.unit == "image" and is_video(first.truth):
             self.warnings.append("the frames of one video are much alike, so the intervals and p-values are too small")
 
+    def __repr__(self) -> str:
+        figures = ", ".join(f"{entry.name} {_main(entry.result):.2%}" for entry in self.entries)
+        return f"<Comparison by {self.entries[0].result.protocol}: {figures}>"
+
     def to_dict(self) -> dict[str, Any]:
         rows = [
             {"name": entry.name, "signature": entry.result.signature, **entry.result.figures()}

@@ -77,6 +77,9 @@ class Study:
         keys = {name: (-round(own, 12), -result.f) for (name, result), own in zip(self.results.items(), f, strict=True)}
         return sorted(keys, key=keys.__getitem__)
 
+    def __repr__(self) -> str:
+        return f"<Study of {', '.join(self.results)} over {len(self.cells):,} cells of {' and '.join(self.grid)}>"
+
     def to_dict(self) -> dict[str, Any]:
         cells = [
             cell

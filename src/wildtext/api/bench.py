@@ -24,7 +24,7 @@ from wildtext.data.subsets import Subset
 from wildtext.engines.engine import Engine
 from wildtext.engines.registry import ENGINES, load, settings_for, signature
 from wildtext.errors import InputError, counted
-from wildtext.files.output import is_zip, protect_inputs, write_text
+from wildtext.files.output import expect_suffix, is_zip, protect_inputs, write_text
 from wildtext.files.source import StrPath
 from wildtext.progress import part_of
 from wildtext.scoring.settings import configure
@@ -68,6 +68,7 @@ def bench(
     planned = read_plan(plan, data)
     if report is not None:
         protect_inputs(report, [str(planned.file)])
+        expect_suffix(report, ".html", ".htm")
     asked = planned.asked_for([engine] if isinstance(engine, str) else engine)
     for each in () if asked else planned.engines:
         found.notes += [f"{each.name} runs only if you give --engine {quote(each.name)}"] * each.on_request

@@ -31,8 +31,8 @@ def cached_results(
         work, own = _work(photos, truth)
         tally = run(engine, work, journal, cluster)
     seconds = _seconds(folder / f"{key}.seconds", tally)
-    for error in tally.broken:  # its words would all count as missed
-        raise error
+    if tally.broken:  # its words would all count as missed
+        raise tally.broken[0]
     pred = Spotted(journal.path, work, tally).dataset
     return replace(pred, images=[own[name]._replace(file=None) for name in pred.names]), seconds
 

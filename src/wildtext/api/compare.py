@@ -75,6 +75,10 @@ def _on_the_same_images(job: Job, preds: Several) -> dict[str, Result]:
     paired = {name: job.pair(given) for name, given in names_for(preds).items()}
     if not paired:
         raise InputError("there are no results.\nGive one or more.")
+    truth, words = job.truth, job.truth.dataset.words
+    if truth.dataset.format in ("polygons", "totaltext-yx", "icdar2015") and not (words.has_text or words.ignore.any()):
+        for each in paired.values():
+            each.notes.append(f"{truth.label} is taken for the truth, though it has only outlines, as results do")
     common = set.intersection(*(set(each.truth.names) for each in paired.values()))
     if not common:
         raise InputError(f"no image has a result in all of {', '.join(paired)}.\nGive results for the same images.")

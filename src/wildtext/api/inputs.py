@@ -80,8 +80,9 @@ def align(truth: Input, pred: Input, protocol: Protocol, only_predicted: bool, k
         paired = pair(truth.dataset, predictions, pred.label, order, only_predicted, keep)
     if protocol.follows_tracks and is_video(paired.truth):
         paired = _by_video(paired)
-    for side in (pred, truth):
-        paired.notes[:0] = [f"{side.label}: {note}" for note in side.dataset.notes]
+    axes = "y,x" if paired.conditions["order"] else "x,y"  # which the reader could not know
+    for side, its_axes in ((pred, axes), (truth, "x,y")):
+        paired.notes[:0] = [f"{side.label}: {note.replace('x,y', its_axes)}" for note in side.dataset.notes]
         paired.warnings[:0] = side.dataset.warnings
     return paired
 

@@ -1,6 +1,7 @@
 """One truth and one protocol, against which results are read. `score`, `compare` and `thresholds` share it."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,6 +10,8 @@ import numpy as np
 
 from wildtext.api.inputs import align, as_crops, has_orientations, load
 from wildtext.api.read import chosen_images, files_of, is_path
+from wildtext.data.dataset import Dataset
+from wildtext.data.names import bare_name
 from wildtext.data.splitting import split_at_spaces
 from wildtext.data.subsets import Subset
 from wildtext.data.tracks import has_tracks
@@ -112,10 +115,8 @@ class Job:
             paired.conditions["lines"] = "split"
         if obstacle := self.rules.obstacle(paired.truth, paired.pred):
             raise InputError(f"{self.rules.name} {obstacle}")
-        if self._is_default and self.rules.name == "icdar2015-iou" and has_orientations(paired.truth):
-            paired.notes.append(
-                "the truth has orientations; for Total-Text's figure, give --protocol totaltext-deteval"
-            )
+        if self._is_default and self.rules.name == "icdar2015-iou" and _is_like_totaltext(paired.truth):
+            paired.notes.append("if the truth is Total-Text, its figure needs --protocol totaltext-deteval")
         return self._with_usable_confidences(paired)
 
     def _with_usable_confidences(self, paired: Paired) -> Paired:
@@ -146,6 +147,12 @@ class Job:
                 raise InputError(f"{path}: two outputs name this file.\nGive each its own.")
             if is_label_file(path) and any(path.startswith(os.path.join(source, "")) for source in sources):
                 raise InputError(f"{path}: in that folder it would be taken for labels next time.\nName another file.")
+
+
+def _is_like_totaltext(truth: Dataset) -> bool:
+    """Copies in other formats lose its orientations, but keep its polygons and its names."""
+    is_named_so = all(re.search(r"(^|/)img[0-9]+$", bare_name(name)) for name in truth.names[:100])
+    return has_orientations(truth) or (is_named_so and bool((truth.words.polygons.sizes > 4).any()))
 
 
 def refuse_all(protocol: str | None) -> None:

@@ -7,7 +7,7 @@ from typing import Any, Literal, overload
 
 from wildtext.api.job import Job
 from wildtext.api.results import results_of
-from wildtext.files.output import write_text
+from wildtext.files.output import expect_suffix, write_text
 from wildtext.files.source import StrPath
 from wildtext.pairing.pair import Paired
 from wildtext.reports import scores
@@ -47,6 +47,8 @@ def score(
     job = Job(truth, protocol, images=images, **options)
     paired = job.pair(pred)
     job.check_outputs(per_image, totaltext_log, report)
+    expect_suffix(per_image, ".csv", ".txt")
+    expect_suffix(report, ".html", ".htm")
     everything = _under_all(job, paired) if job.is_all else None
     result = results_of(paired, job.rules)[0] if everything is None else everything.main
 

@@ -8,7 +8,7 @@ from wildtext.api.job import names_for
 from wildtext.api.read import files_of, is_path, read
 from wildtext.data.dataset import Dataset
 from wildtext.errors import InputError
-from wildtext.files.output import protect_inputs, write_text
+from wildtext.files.output import expect_suffix, protect_inputs, write_text
 from wildtext.files.source import StrPath
 from wildtext.reports.datasets import sequence_tables, statistics_table
 
@@ -49,6 +49,7 @@ def stats(
         dataset = read(source, format, images=folder, **options)
         if report is not None:
             protect_inputs(report, files_of(dataset))
+            expect_suffix(report, ".html", ".htm")
         found[name] = statistics(dataset)
         found.notes += [f"{name}: {note}" for note in dataset.notes]
         found.warnings += [f"{name}: {warning}" for warning in dataset.warnings]

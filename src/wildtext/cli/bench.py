@@ -6,7 +6,6 @@ import click
 
 import wildtext
 from wildtext.cli import options, terminal
-from wildtext.reports.tables import render
 
 
 @click.command()
@@ -39,8 +38,6 @@ def bench(plan: str, as_json: bool, style: str, **choices: Any) -> None:
       truth = "groundtruth/Test"
       images = "photos/Test"
     """
-    from wildtext.reports.bench import bench_table
-
     found = wildtext.bench(plan, **choices)
-    text = render([bench_table(found.rows)], style) if found.rows else f"Wrote the plan to {choices['copy']}"
+    text = wildtext.table(found, style) if found.rows else f"Wrote the plan to {choices['copy']}"
     terminal.show(found, found.to_dict() if as_json else text)

@@ -7,8 +7,6 @@ import click
 import wildtext
 from wildtext.cli import options
 from wildtext.cli.terminal import show
-from wildtext.reports.analyses import comparison_tables
-from wildtext.reports.tables import render
 
 
 @click.command()
@@ -30,4 +28,4 @@ def compare(
       wildtext compare groundtruth/Test baseline.zip results.zip --table latex
     """
     comparison = wildtext.compare(truth, preds, **choices, **settings)
-    show(comparison, comparison.to_dict() if as_json else render(comparison_tables(comparison, style == "csv"), style))
+    show(comparison, comparison.to_dict() if as_json else wildtext.table(comparison, style))

@@ -7,7 +7,6 @@ import click
 import wildtext
 from wildtext.cli import options
 from wildtext.cli.terminal import show
-from wildtext.reports.tables import render
 
 
 @click.command()
@@ -46,14 +45,8 @@ def score(
       wildtext score groundtruth/Test results.zip --protocol totaltext-e2e --set lexicon=full
       wildtext score street_GT.xml res_street.xml --protocol trackeval
     """
-    from wildtext.reports.analyses import explanation_tables
-    from wildtext.reports.scores import protocols_table, score_table
-
     scored: wildtext.Result | wildtext.Results = wildtext.score(truth, pred, **choices, **settings)
-    result = scored.main if isinstance(scored, wildtext.Results) else scored
-    explanation = wildtext.explain(result) if explain else None
     if as_json:
-        show(result, scored.to_dict() | ({"explanation": explanation.to_dict()} if explanation else {}))
-        return
-    table = protocols_table(scored) if isinstance(scored, wildtext.Results) else score_table(result)
-    show(result, render([table, *(explanation_tables(explanation, result.protocol) if explanation else ())], style))
+        show(scored, scored.to_dict() | ({"explanation": wildtext.explain(scored).to_dict()} if explain else {}))
+    else:
+        show(scored, wildtext.table(scored, style, explain=explain))

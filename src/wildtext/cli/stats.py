@@ -7,7 +7,6 @@ import click
 import wildtext
 from wildtext.cli import options
 from wildtext.cli.terminal import show
-from wildtext.reports.tables import render
 
 
 @click.command()
@@ -26,8 +25,5 @@ def stats(sources: tuple[str, ...], as_json: bool, style: str, **choices: Any) -
     Example:
       wildtext stats groundtruth/Train icdar2015/gt.zip --report datasets.html
     """
-    from wildtext.reports.datasets import sequence_tables, statistics_table
-
     found = wildtext.stats(sources, **choices)
-    tables = [statistics_table(found), *(sequence_tables(found) if style != "csv" else ())]  # CSV is one table
-    show(found, found.to_dict() if as_json else render(tables, style))
+    show(found, found.to_dict() if as_json else wildtext.table(found, style))

@@ -7,8 +7,6 @@ import click
 import wildtext
 from wildtext.cli import options
 from wildtext.cli.terminal import show
-from wildtext.reports.analyses import study_tables
-from wildtext.reports.tables import render
 
 
 @click.command()
@@ -43,4 +41,4 @@ def thresholds(
     """
     values = {key: listed.split(",") for key, listed in grid.items()}
     study = wildtext.thresholds(truth, preds, grid=values, **choices, **settings)
-    show(study, study.to_dict() if as_json else render(study_tables(study, style == "csv"), style))
+    show(study, study.to_dict() if as_json else wildtext.table(study, style))

@@ -11,6 +11,7 @@ import numpy as np
 from wildtext.data.dataset import Dataset
 from wildtext.data.names import bare_name
 from wildtext.data.scripts import is_latin
+from wildtext.data.words import ORIENTATIONS
 from wildtext.errors import InputError, examples
 from wildtext.geometry.arrays import Bools
 
@@ -63,13 +64,9 @@ class Subset(NamedTuple):
         keep = np.ones(len(images), bool) if with_photo is None else with_photo.copy()
         for condition in self.only_images:
             attributes = [{**(image.attributes or {}), "sequence": image.sequence} for image in images]
-            if not (meets := _meet(attributes, condition, "image")).any():
-                key = re.split("!?=", condition)[0].strip()
-                values = sorted({str(each[key]) for each in attributes if each.get(key) is not None})
-                raise InputError(
-                    f"no image is left, as none has {condition}.\n"
-                    f"Their {key} is one of: {examples(values, len(values))}."
-                )
+            meets, known = _meet(attributes, condition, "image")
+            if not meets.any():
+                raise InputError(f"no image is left, as none has {condition}.\n{known or 'Loosen it.'}")
             keep &= meets
         if self.split:
             # Neighbouring frames are nearly the same, so a video goes to one side whole.
@@ -103,23 +100,28 @@ class Subset(NamedTuple):
 
     def words(self, dataset: Dataset) -> Dataset:
         """With every word that fails a condition turned into don't care."""
-        words = dataset.words
+        words, warnings = dataset.words, list(dataset.warnings)
         for condition in (each for given in self.only_words for each in _SHORTHANDS.get(given.lower(), [given])):
+            known = None
             if condition.lower() != "latin":
-                meets = _meet(words.attributes.tolist(), condition, "word")
+                meets, known = _meet(words.attributes.tolist(), condition, "word")
             elif words.has_text:
                 meets = np.array([is_latin(text or "") for text in words.text.tolist()], bool)
             else:
                 raise InputError("--only-words latin goes by the text, and these labels have none.\nLeave it out.")
             if len(meets) and not meets.any():
-                warning = f"no word meets {condition!r}, so all are don't care"
-                dataset = replace(dataset, warnings=(*dataset.warnings, warning))
+                warnings.append(f"no word meets {condition!r}, so all are don't care. {known or ''}".strip())
+            elif known:
+                warnings.append(f"{condition!r} names a value that no word has. {known}")
             words = words.replace(ignore=words.ignore | ~meets)
-        return replace(dataset, words=words)
+        return replace(dataset, words=words, warnings=tuple(warnings))
 
 
-def _meet(attributes: Sequence[Mapping[str, Any] | None], condition: str, noun: str) -> Bools:
-    """`condition` is KEY=VALUE or KEY!=VALUE, with commas between several values. Case plays no part."""
+def _meet(attributes: Sequence[Mapping[str, Any] | None], condition: str, noun: str) -> tuple[Bools, str | None]:
+    """`condition` is KEY=VALUE or KEY!=VALUE, with commas between several values. Case plays no part.
+
+    If it names a value that none has, as a slip would, also gives a sentence with those that they have.
+    """
     match = re.fullmatch(r"\s*(.+?)\s*(!?)=(.*)", condition)
     distinct = {id(each): each or {} for each in attributes}
     keys = sorted({key for each in distinct.values() for key, value in each.items() if value is not None})
@@ -129,6 +131,16 @@ def _meet(attributes: Sequence[Mapping[str, Any] | None], condition: str, noun: 
             f"cannot choose {noun}s by {condition!r}.\n"
             f"Give {also}KEY=VALUE with one of their attributes: {examples(keys, len(keys)) or 'they have none'}."
         )
-    wanted = {value.strip().lower() for value in match[3].split(",")}
-    verdicts = {key: (str(each.get(match[1])).lower() in wanted) != bool(match[2]) for key, each in distinct.items()}
-    return np.array([verdicts[id(each)] for each in attributes], bool)
+    key, is_negated, named = match.groups()
+
+    def folded(value: object) -> str:
+        text = str(value).strip().lower()
+        return ORIENTATIONS.get(text, text) if key == "orientation" else text  # reports show them by name
+
+    wanted = set(map(folded, named.split(",")))
+    verdicts = {place: (folded(each.get(key)) in wanted) != bool(is_negated) for place, each in distinct.items()}
+    values = sorted({str(each[key]) for each in distinct.values() if each.get(key) is not None})
+    known = f"Their {key} is one of: {examples(values, len(values))}."
+    return np.array([verdicts[id(each)] for each in attributes], bool), known if wanted - {
+        *map(folded, values)
+    } else None

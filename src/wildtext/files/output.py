@@ -111,6 +111,12 @@ def _lineage(path: str) -> Iterable[str]:
         path = parent
 
 
+def expect_suffix(path: StrPath | None, *suffixes: str) -> None:
+    """Refuse a name that promises another kind of file than is written."""
+    if path is not None and Path(path).suffix.lower() not in ("", *suffixes):
+        raise InputError(f"{path}: this is written as {suffixes[0][1:].upper()}.\nEnd its name in {suffixes[0]}.")
+
+
 def is_zip(path: StrPath) -> bool:
     return str(path).lower().endswith(".zip")
 

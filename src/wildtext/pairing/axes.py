@@ -22,9 +22,11 @@ def choose_order(x_first: Fit, y_first: Fit, label: str, must_decide: bool) -> t
                 f"--pred-format {_FORMATS[swapped]} says so in advance."
             )
     if must_decide and x_first.detections:
+        astray = "Check that they are for these images, in pixels of the photos at their full size. If so:\n"
         raise InputError(
             f"{label}: cannot tell whether x or y comes first: x,y order matches {x_first.found} of "
             f"{x_first.words} words tried, and y,x order {y_first.found}.\n"
+            f"{astray * (max(x_first.quality, y_first.quality) < GOOD)}"
             "Give --pred-format polygons for x,y, or --pred-format totaltext-yx for y,x as Total-Text's scripts want."
         )
     return False, None

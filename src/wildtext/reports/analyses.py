@@ -63,14 +63,7 @@ def comparison_tables(comparison: Comparison, for_programs: bool = False) -> Ite
     for name, result, intervals, difference, bounds, p_value, _ in comparison.entries:
         figures = map(percent, (*result.headline.values(), *intervals.get(rules.measures[2], (None, None))))
         against = (percent(value, signed=True) for value in (difference, *(bounds or (None, None))))
-        rows.append(
-            [
-                name,
-                *figures,
-                *against,
-                Figure("" if p_value is None else f"{p_value:.{len(str(comparison.rounds - 1))}f}"),
-            ]
-        )
+        rows.append([name, *figures, *against, _p(p_value, len(str(comparison.rounds - 1)), for_programs)])
     rows += [[f"{reported.name} *", "", "", percent(reported.f), *[""] * 6] for reported in comparison.published]
     alone = len(comparison.entries) == 1
     for row in (header, *rows):
@@ -97,7 +90,16 @@ def comparison_tables(comparison: Comparison, for_programs: bool = False) -> Ite
         for gap in entry.images
     ]
     if rows:
-        yield Table(["Result", "Image", "First's F", "F", "More errors"], rows, "Images on which they differ most")
+        header = ["Result", "Image", "First's F", "F", "Errors"]
+        about = "Errors are the credit that words and detections fall short by, less that of the first result."
+        yield Table(header, rows, "Images on which they differ most", [about])
+
+
+def _p(value: float | None, decimals: int, for_programs: bool) -> Figure:
+    if value is None:
+        return Figure("")
+    least = 10.0**-decimals
+    return Figure(f"<{least:.{decimals}f}" if value < least and not for_programs else f"{value:.{decimals}f}")
 
 
 def study_tables(study: Study, for_programs: bool = False) -> Iterator[Table]:

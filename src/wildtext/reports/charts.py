@@ -16,7 +16,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.text import Text
 
 from wildtext.analysis.thresholds import Study
-from wildtext.drawing.fonts import wide_fonts
+from wildtext.drawing.fonts import has_glyph, plain_font, wide_fonts
 from wildtext.errors import InputError
 from wildtext.files.source import StrPath
 
@@ -28,6 +28,7 @@ _STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "text.parse_math": False,  # a result's name is not a formula
+    "pdf.fonttype": 42,  # publishers refuse the default, Type 3
     "svg.fonttype": "none",
     "svg.hashsalt": "wildtext",  # the same file every time
 }
@@ -47,29 +48,39 @@ def study_chart(study: Study, kind: str) -> bytes:
         panels = [partial(_heat_map, study, place) for place in range(len(study.results))]
         panels += [partial(_leaders, study)] * (len(study.results) > 1)
     panels += [partial(_curves, study)] * bool(study.curves)
-    return chart(panels, kind, 2 if len(panels) <= 4 else 3, (5.2, 4.1))
+    title = next(iter(study.results.values())).protocol + ", with its own thresholds framed" * (len(study.grid) > 1)
+    return chart(panels, kind, 2 if len(panels) <= 4 else 3, (5.2, 4.2), title)
 
 
-def chart(panels: Sequence[Callable[[Axes], None]], kind: str, columns: int, size: tuple[float, float]) -> bytes:
+def chart(
+    panels: Sequence[Callable[[Axes], None]], kind: str, columns: int, size: tuple[float, float], title: str = ""
+) -> bytes:
     """`panels` on a grid, each of `size` inches."""
     columns = min(len(panels), columns)
     rows = -(-len(panels) // columns)
     # A missing glyph in a name is no reason to trouble the user.
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore", category=UserWarning):
         figure = Figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
+        if title:
+            figure.suptitle(title)
         for place, draw in enumerate(panels, 1):
             draw(figure.add_subplot(rows, columns, place))
         if kind != "svg":  # whose viewer finds the fonts
-            _add_fonts([text for text in figure.findobj(Text) if not text.get_text().isascii()])
+            _add_fonts([text for text in figure.findobj(Text) if _lacks_glyphs(text.get_text())])
         output = io.BytesIO()
         figure.savefig(output, format=kind, dpi=150, metadata={"Date": None} if kind == "svg" else None)
     return output.getvalue()
+
+
+def _lacks_glyphs(text: str) -> bool:
+    return not all(has_glyph(plain_font(), character) for character in text)
 
 
 def _add_fonts(texts: list[Text]) -> None:
     """Matplotlib's own font has no Japanese, Chinese or Korean."""
     for path in wide_fonts() if texts else ():
         fontManager.addfont(path)
+        matplotlib.rcParams["pdf.fonttype"] = 3  # the only way that it embeds such a font; `chart` sets it back
         for text in texts:
             text.set_fontfamily([*text.get_fontfamily(), FontProperties(fname=path).get_name()])
 
@@ -109,9 +120,9 @@ def _leaders(study: Study, axes: Axes) -> None:
         colours,
         ["".join(chr(65 + numbers[name] % 26) for name in ranking[:4]) for ranking in study.rankings],
     )
-    key = ", ".join(f"{chr(65 + place % 26)} {name}" for name, place in numbers.items())
+    key = "\n".join(f"{chr(65 + place % 26)}: {name}" for name, place in numbers.items())
     axes.set_title("Ranking, best first; strong colour where it changes")
-    axes.set_xlabel(f"{axes.get_xlabel()}\n{key}", wrap=True)
+    axes.set_xlabel(f"{axes.get_xlabel()}\n{key}")
 
 
 def _grid(study: Study, axes: Axes, colours: np.ndarray, labels: list[str]) -> None:
@@ -146,4 +157,4 @@ def _curves(study: Study, axes: Axes) -> None:
     ]
     axes.set(xlabel="Recall, %", ylabel="Precision, %", xlim=(0, 101), title="Precision and recall by least confidence")
     axes.grid(color="0.92")
-    axes.legend(lines, labels, frameon=False, loc="lower left")
+    axes.legend(lines, labels, frameon=False, loc="upper center", bbox_to_anchor=(0.5, -0.14))

@@ -28,7 +28,8 @@ def score_table(result: Result, most_videos: int | None = 20) -> Table:
         for name, part in parts.items()
     ]
     header = [result.protocol, "Precision", "Recall", "F", *["AP"] * ap, "Words", "Detections"]
-    return Table(header, rows, signatures=[result.signature])
+    footnotes = ["Each class is scored with the other as don't care, so a false alarm counts in both."]
+    return Table(header, rows, footnotes=footnotes * (len(result.subsets) > 1), signatures=[result.signature])
 
 
 def protocols_table(results: Results) -> Table:

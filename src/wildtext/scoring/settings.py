@@ -12,6 +12,9 @@ from wildtext.scoring.recognition import CHARSETS
 _NOT_SETTINGS = {
     "validate": "Winding is never a reason to refuse a file.",
     "confidences": "Confidences are used wherever the results have them.",
+    "explain": "Give the result to wildtext.explain.",
+    "json": "Call to_dict() on what is returned.",
+    "table": "Give what is returned to wildtext.table.",
 }
 _SWITCHES = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 NOTHING = ("none", "null", "")
