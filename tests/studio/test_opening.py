@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import socket
+from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from support import REFERENCE, filmed, line, needs_reference, quad, rows, run
 
 import wildtext
 import wildtext.studio
+from wildtext import progress
 from wildtext.files.photos import Frame, open_photo
 from wildtext.studio import masks
 
@@ -50,6 +52,15 @@ def test_new_photos_join_with_their_labels(photos):
     photos({"d.png": as_bytes(sign()), "gt_d.txt": line(LANE, "LANE")})
     opened(folder)
     assert wildtext.read(folder).sizes.tolist() == [0, 0, 0, 1]
+
+
+def test_further_frames_join_their_video_and_a_video_file_of_a_taken_name_keeps_apart(files):
+    frames = {f"street/{n:06}.png": as_bytes(Image.fromarray(pixels)) for n, pixels in enumerate(panned(3), 1)}
+    opened(folder := files("clips", dict(list(frames.items())[:2])))
+    opened(files("clips", frames | {"a.png": as_bytes(sign())}))
+    filmed(folder / "street.mp4", panned(2))
+    opened(folder)
+    assert list(states(folder)) == ["street/1", "street/2", "street/3", "a", "street.mp4/1", "street.mp4/2"]
 
 
 def test_results_in_the_folder_are_suggestions_and_their_text_is_read(photos, start, client):
@@ -108,6 +119,7 @@ def test_a_mask_is_turned_as_the_photo_is(orientation):
     [
         ({}, [], "found no photos or videos"),
         ({"a.mp4": "junk"}, [], "not a video"),
+        ({"a.mp4": "junk", "labels.jsonl": labels(b=[])}, [], "not a video"),
         ({"a.png": "", "labels.jsonl": '{"image": "a", "words": [{"poi'}, [], "--no-labels"),
         ({"a.png": ""}, ["--policy", "icdar"], "unknown policy"),
         ({"a.png": ""}, ["--suggestions", "nowhere"], "no such file"),
@@ -119,7 +131,7 @@ def test_a_mask_is_turned_as_the_photo_is(orientation):
 def test_a_start_that_fails_says_why_and_leaves_no_database(files, contents, options, message):
     result = run("studio", folder := files("folder", contents), "--no-browser", "--port", 0, *options)
     assert (result.exit_code, message in result.stderr) == (2, True), result.stderr
-    assert not list(folder.glob("wildtext-studio.db*"))
+    assert not list(folder.glob("*wildtext-studio*"))
 
 
 def test_a_port_that_is_taken_is_named(photos):
@@ -157,9 +169,25 @@ def test_japanese_names_are_served_under_the_c_locale(tmp_path, client):
 
 def test_a_second_studio_on_one_folder_is_refused(photos, start, client):
     link = start(folder := photos())["ann"]
-    with pytest.raises(
-        wildtext.InputError, match=f"already running here, on port {link.split(':')[2].partition('/')[0]}"
-    ):
-        start(folder)
+    photos({"late.jsonl": labels(b=[(PARK, "PARK")])})
+    with pytest.raises(wildtext.InputError, match=f"already running here, on port {urlsplit(link).port}"):
+        start(folder, labels=folder / "late.jsonl")
     client(link).draw(1, quad(10, 10, 90, 40), "OPEN")
     assert wildtext.read(folder).words.text.tolist() == ["OPEN"]
+
+
+def test_a_second_start_is_refused_while_the_first_takes_in_the_labels(photos):
+    folder, tasks = photos({"labels.jsonl": labels(a=[(PARK, "PARK")])}), []
+
+    def impatient(task, done, total):
+        tasks.append(task.split()[0])
+        with pytest.raises(wildtext.InputError, match="already starting here"):
+            progress.untracked(lambda: opened(folder))
+
+    token = progress.listener.set(impatient)
+    try:
+        opened(folder)
+    finally:
+        progress.listener.reset(token)
+    assert list(dict.fromkeys(tasks)) == ["Reading", "Listing", "Taking"]
+    assert wildtext.read(folder).sizes.tolist() == [1, 0, 0]

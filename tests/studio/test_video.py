@@ -139,9 +139,11 @@ def test_propagation_moves_only_what_an_earlier_one_put_there(clip, start, clien
 def test_frames_are_decoded_once_and_a_wrong_header_is_put_right(clip, client, monkeypatch):
     opening = Video.__init__
     monkeypatch.setattr(Video, "__init__", lambda video, path: (opening(video, path), setattr(video, "length", 9))[0])
-    with wildtext.studio.running(clip, port=0) as studio:
+    with wildtext.studio.running(clip, port=0, people="ann") as studio:
         ann = client(studio.once)
+        ann.ask("assign", {"image": 8, "person": "ann", "second": True})
         assert ann.get("api/images/9/picture").status_code == 422
+        assert ann.ask("progress")["agreement"]["waiting"] == 0
         assert ann.ask("images/6")["next"] is None
         sixth = ann.get("api/images/6/picture").content
     monkeypatch.setattr(Video, "__iter__", None)

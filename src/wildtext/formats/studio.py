@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -19,7 +19,7 @@ from wildtext.errors import InputError, counted, examples
 from wildtext.files.source import StrPath
 from wildtext.formats.reading import Reading
 from wildtext.formats.recognise import STUDIO, holds_labels
-from wildtext.geometry.arrays import offsets_of
+from wildtext.geometry.arrays import batches, offsets_of
 from wildtext.geometry.polygons import Polygons
 from wildtext.limits import MAX_COORDINATE, MAX_TEXT, MAX_VERTICES
 from wildtext.progress import tracked
@@ -55,7 +55,8 @@ CREATE TABLE efforts (
 );
 PRAGMA user_version = {VERSION};
 """
-_BATCH = 10_000  # words held as Python objects at a time
+UNFINISHED, DONE = ("new", "returned"), ("annotated", "confirmed")  # an image's states
+_BATCH = 1000  # words held as Python objects at a time, few enough to stay in the processor's cache
 
 Coordinate = Annotated[float, Meta(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Points = Annotated[list[tuple[Coordinate, Coordinate]], Meta(min_length=1, max_length=MAX_VERTICES)]
@@ -110,6 +111,25 @@ def as_words(shapes: Sequence[Shape]) -> Words:
     )
 
 
+def as_sheets(dataset: Dataset) -> Iterator[list[Shape]]:
+    """Each image's words as shapes, which are numbered within it."""
+    for part in map(dataset.part, batches(dataset.sizes + 1, _BATCH)):
+        words, order = part.words, (np.arange(len(part.words)) - part.offsets[part.word_images]).tolist()
+        points = list(zip(*words.polygons.xy.T.tolist(), strict=True))
+        columns = (
+            map(str, order),
+            [points[start:stop] for start, stop in pairwise(words.polygons.offsets.tolist())],
+            order,
+            words.text.tolist(),
+            words.ignore.tolist(),
+            [score if score == score else None for score in words.score.tolist()],  # NaN is not equal to itself
+            [None if track == NO_TRACK else track for track in words.track.tolist()],
+            [attributes or {} for attributes in words.attributes.tolist()],
+        )
+        shapes = list(map(Shape, *columns))
+        yield from (shapes[start:stop] for start, stop in pairwise(part.offsets.tolist()))
+
+
 @contextmanager
 def explained(path: StrPath) -> Iterator[None]:
     """The message is not of the form "file: what", which `check` would note and then pass over."""
@@ -120,6 +140,10 @@ def explained(path: StrPath) -> Iterator[None]:
             f"cannot use the studio's database {path} ({error}).\n"
             "Check that its folder is unpacked, can be written to and has room, or restore the file from a copy."
         ) from error
+
+
+def read_only(path: StrPath) -> sqlite3.Connection:
+    return sqlite3.connect(f"{Path(path).absolute().as_uri()}?mode=ro", uri=True)
 
 
 def version_of(connection: sqlite3.Connection, path: StrPath) -> int:
@@ -148,7 +172,7 @@ def read_database(path: StrPath, kind: Kind) -> Dataset:
     """Every image, with its shapes of one `kind` and its `state` as an attribute. A studio may be running meanwhile."""
     images, counts, parts = [], [], []
     shapes: list[Shape] = []
-    with explained(path), closing(sqlite3.connect(f"{Path(path).absolute().as_uri()}?mode=ro", uri=True)) as connection:
+    with explained(path), closing(read_only(path)) as connection:
         version_of(connection, path)
         (total,) = connection.execute("SELECT count(*) FROM images WHERE original IS NULL").fetchone()
         rows = connection.execute(
@@ -172,6 +196,6 @@ def read_database(path: StrPath, kind: Kind) -> Dataset:
 
 def unfinished(images: Sequence[Image]) -> tuple[str, ...]:
     """A warning, as these would pass for images without any more text."""
-    names = [each.full_name for each in images if (each.attributes or {})["state"] in ("new", "returned")]
+    names = [each.full_name for each in images if (each.attributes or {})["state"] in UNFINISHED]
     message = f"{counted(len(names), 'image')} not marked as done in the studio, so that words may be missing: "
     return (message + examples(names, len(names)),) * bool(names)

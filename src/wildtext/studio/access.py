@@ -36,7 +36,6 @@ class Links:
         for name in people:
             if not 0 < len(name) <= 40 or any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
                 raise InputError(f"cannot call a person {excerpt(name)}.\nGive --people names of up to 40 letters.")
-        folder.mkdir(mode=0o700, exist_ok=True)
         path = folder / "links.json"
         try:
             known = msgspec.json.decode(path.read_bytes(), type=dict[str, str]) if path.exists() else {}

@@ -17,13 +17,13 @@ from wildtext.files.output import write_files
 from wildtext.files.photos import encoded
 from wildtext.files.source import StrPath
 from wildtext.formats.registry import FORMATS
-from wildtext.formats.studio import read_database, unfinished
+from wildtext.formats.studio import DONE, read_database, unfinished
 from wildtext.formats.writing import safe_stems
 from wildtext.progress import tracked
 from wildtext.studio import masks
 from wildtext.studio.project import Project
 
-_STATES = {"all": None, "done": ("annotated", "confirmed"), "confirmed": ("confirmed",)}
+_STATES = {"all": None, "done": DONE, "confirmed": ("confirmed",)}
 
 
 class Export(Struct):

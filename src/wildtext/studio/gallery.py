@@ -5,6 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from wildtext.errors import counted
+from wildtext.formats.studio import DONE, UNFINISHED
 from wildtext.studio import review
 from wildtext.studio.store import FRAME_BITS, Store, as_json
 
@@ -44,7 +45,7 @@ def cards(store: Store, chosen: Filter) -> dict[str, Any]:
         "images": "count(*)",
         "words": "sum(words)",
         "assignees": "group_concat(DISTINCT assignee)",
-        **{state: f"sum(state = '{state}')" for state in ("new", "returned", "annotated", "confirmed")},
+        **{state: f"sum(state = '{state}')" for state in UNFINISHED + DONE},
         "total": "count(*) OVER ()",
     }
     rows = store.run(

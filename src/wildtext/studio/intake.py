@@ -1,8 +1,7 @@
 """Taking a folder's pictures, labels and suggestions into the store. Nobody's work is ever replaced."""
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,23 +9,19 @@ import numpy as np
 
 from wildtext.api.photos import Photos
 from wildtext.api.read import read, read_labels
-from wildtext.data.dataset import Dataset, Image
+from wildtext.data.dataset import Dataset
 from wildtext.data.names import PHOTO_SUFFIXES, VIDEO_SUFFIXES
 from wildtext.data.tracks import ORIGIN, PROPAGATED
 from wildtext.errors import InputError, counted, examples
 from wildtext.files.source import Source, StrPath
 from wildtext.formats.recognise import holds_labels
-from wildtext.formats.studio import DATABASE, Shape
-from wildtext.formats.writing import Row, part_records
-from wildtext.geometry.arrays import batches
-from wildtext.progress import tracked, untracked
-from wildtext.studio.catalogue import Spot, catalogue, spots_of
+from wildtext.formats.studio import DATABASE, UNFINISHED, Shape, as_sheets
+from wildtext.progress import tracked
+from wildtext.studio.catalogue import Spot, add_images, catalogue, spots_of
 from wildtext.studio.changes import note_track
 from wildtext.studio.policies import policy_of
-from wildtext.studio.store import FRAME_BITS, Store, as_json
+from wildtext.studio.store import Store, as_json
 from wildtext.studio.suggestions import FROM_FILE, as_suggestions
-
-_MEASURED = 2000  # new photos whose size is read at once. That of the others is read when they are first opened.
 
 
 class Given(NamedTuple):
@@ -50,9 +45,8 @@ class Intake:
         store, given = self._store, self._given
         known = {os.fsdecode(file) for (file,) in store.run("SELECT DISTINCT file FROM images")}
         media = (name for name in self._source.names if name.lower().endswith(PHOTO_SUFFIXES + VIDEO_SUFFIXES))
-        has_news = not known or not known.issuperset(media)
-        if not (has_news or given.labels or given.suggestions):
-            return
+        if known and known.issuperset(media) and not (given.labels or given.suggestions):
+            return  # the usual start, which need not even sort the names
         photos = Photos(self._source)
         has_news = not known or not known.issuperset(photos.names + photos.videos)
         labels, results = self._read(has_news)
@@ -60,7 +54,12 @@ class Intake:
             labelled = self._spots(labels, photos)
             if has_news:
                 images = {spot: labels.images[place] for spot, place in labelled.items()} if labels else {}
-                self._add(photos, list(catalogue(photos, known, images, self.warnings)))
+                found = list(catalogue(photos, known, images, self.warnings))
+                if not (found or known):  # the only files are videos that cannot be read
+                    raise InputError(
+                        f"{self.warnings[-1].removeprefix('left out ')}.\nGive a folder of photos or videos."
+                    )
+                add_images(store, photos, found)
             if labels:
                 # Labels that were in the folder before are for the pictures that were.
                 self._label(
@@ -68,8 +67,6 @@ class Intake:
                 )
             if results:
                 self._suggest(results, self._spots(results, photos))
-            if not store.value("SELECT 1 FROM images"):
-                raise InputError(f"{self.warnings[0].removeprefix('left out ')}.\nGive a folder of photos or videos.")
 
     def _read(self, has_news: bool) -> tuple[Dataset | None, Dataset | None]:
         """The labels and the suggestions."""
@@ -121,28 +118,6 @@ class Intake:
             self.warnings.append(f"left out the words of {counted(len(strays), 'image')} without a photo here: {names}")
         return spots
 
-    def _add(self, photos: Photos, found: Sequence[tuple[Spot, Image]]) -> None:
-        store = self._store
-        reels = dict(store.run("SELECT sequence, min(place) FROM images WHERE sequence NOT NULL GROUP BY sequence"))
-        number = (store.value("SELECT max(place) FROM images") or 0) >> FRAME_BITS
-        files = {os.fsdecode(file): name for name, file in store.run("SELECT sequence, file FROM images GROUP BY 1, 2")}
-        videos = {sequence for file, sequence in files.items() if file.lower().endswith(VIDEO_SUFFIXES)}
-        earlier = set(files.values())
-        rows: list[tuple[object, ...]] = []
-        for spot, image in tracked(found, len(found), "Listing the pictures"):
-            if not spot.frame and len(rows) < _MEASURED:
-                image = _measured(photos, spot.file, image)
-            if image.sequence in videos or (spot.frame and image.sequence in earlier):  # an earlier one's name
-                image = image._replace(sequence=spot.file.encode(errors="backslashreplace").decode())
-            if (first := reels.get(image.sequence)) is None:
-                first = (number := number + 1) << FRAME_BITS
-                reels |= {image.sequence: first} if image.sequence is not None else {}
-            place = (first >> FRAME_BITS << FRAME_BITS) + (image.frame or 0)
-            rows.append((place, *image[:5], os.fsencode(spot.file)))
-        store.run_for_each(
-            "INSERT INTO images (place, name, width, height, sequence, frame, file) VALUES (?, ?, ?, ?, ?, ?, ?)", rows
-        )
-
     def _images(self, condition: str) -> dict[Spot, tuple[int, str | None]]:
         entries = self._store.entries(f"WHERE original IS NULL {condition}")
         return {
@@ -156,12 +131,12 @@ class Intake:
         targets = {place: untouched[spot] for spot, place in spots.items() if spot in untouched}
         if kept := len(spots) - len(targets):
             self.notes.append(f"{counted(kept, 'image')} had labels in the studio already, and kept those")
-        for (image, sequence), about, rows in _records(labels, targets, "Taking in the labels"):
+        for place, shapes in _sheets(labels, targets, "Taking in the labels"):
+            (image, sequence), about = targets[place], labels.images[place]
             attributes = dict(about.attributes or {})
+            state = attributes.pop("state", None)
             # An empty frame in a video's labels is seldom one that somebody found to have no text.
-            is_new = attributes.pop("state", None) in ("new", "returned") or (sequence is not None and not rows)
-            shapes = [_shape(place, row) for place, row in enumerate(rows)]
-            is_new = is_new or any(shape.origin == "propagated" for shape in shapes)
+            is_new = _note_propagated(shapes) or state in UNFINISHED or (sequence is not None and not shapes)
             if shapes:
                 store.run("INSERT INTO sheets VALUES (?, ?)", image, as_json(shapes))
             store.run(
@@ -169,8 +144,8 @@ class Intake:
                 "width = coalesce(width, ?), height = coalesce(height, ?) WHERE id = ?",
                 *("new" if is_new else "annotated", len(shapes), as_json(attributes), about.width, about.height, image),
             )
-            if sequence is not None and rows:
-                note_track(store, sequence, max(row.track or 0 for row in rows))
+            if sequence is not None and shapes:
+                note_track(store, sequence, max(shape.track or 0 for shape in shapes))
         if targets:
             words = counted(int(labels.sizes[list(targets)].sum()), "word")
             self.notes.append(f"took in {words} of {counted(len(targets), 'image')} as {labels.format}")
@@ -180,32 +155,23 @@ class Intake:
         store, images = self._store, self._images("")
         store.run("DELETE FROM suggestions")
         store.set("suggestions", FROM_FILE)
-        targets = {place: images[spot] for spot, place in spots.items() if spot in images}
-        for (image, _), _, rows in _records(results, targets, "Taking in the suggestions"):
-            shapes = as_suggestions((row.points, row.text, row.score) for row in rows if not row.ignore)
+        targets = {place: images[spot][0] for spot, place in spots.items() if spot in images}
+        for place, words in _sheets(results, targets, "Taking in the suggestions"):
+            shapes = as_suggestions((word.points, word.text, word.score) for word in words if not word.ignore)
             is_read = not shapes or any(shape.text for shape in shapes)
-            store.run("INSERT INTO suggestions VALUES (?, ?, ?)", image, as_json(shapes), is_read)
+            store.run("INSERT INTO suggestions VALUES (?, ?, ?)", targets[place], as_json(shapes), is_read)
         self.notes.append(f"took in suggestions for {counted(len(targets), 'image')}")
 
 
-def _measured(photos: Photos, file: str, image: Image) -> Image:
-    with suppress(InputError):  # the page says what is wrong with it
-        if frame := untracked(lambda: photos.frames([file])[0]):
-            return image._replace(width=frame.size[0], height=frame.size[1])
-    return image
+def _sheets(dataset: Dataset, places: Collection[int], task: str) -> Iterator[tuple[int, list[Shape]]]:
+    sheets = as_sheets(dataset.take(np.array(list(places), np.int64)))
+    return tracked(zip(places, sheets, strict=True), len(places), task)
 
 
-def _records(
-    dataset: Dataset, targets: dict[int, tuple[int, str | None]], task: str
-) -> Iterator[tuple[tuple[int, str | None], Image, list[Row]]]:
-    dataset = dataset.take(np.array(list(targets), np.int64))
-    found = (each for run in batches(dataset.sizes + 1, 10_000) for each in part_records(dataset.part(run)))
-    return tracked(((to, *record) for to, record in zip(targets.values(), found, strict=True)), len(targets), task)
-
-
-def _shape(place: int, row: Row) -> Shape:
-    shape = Shape(str(place), row.points, place, row.text, row.ignore, row.score, row.track, row.attributes or {})  # type: ignore[arg-type]
-    if shape.attributes.get(ORIGIN) == PROPAGATED:  # by `wildtext video propagate`
+def _note_propagated(shapes: list[Shape]) -> bool:
+    """Whether any came from `wildtext video propagate`, which says so in an attribute and scores the match."""
+    propagated = [shape for shape in shapes if shape.attributes.get(ORIGIN) == PROPAGATED]
+    for shape in propagated:
         shape.attributes = {key: value for key, value in shape.attributes.items() if key != ORIGIN}
         shape.origin, shape.match, shape.score = "propagated", shape.score, None
-    return shape
+    return bool(propagated)

@@ -10,13 +10,12 @@ from pathlib import Path
 from PIL import Image
 
 from wildtext.api.photos import Photos
-from wildtext.data.names import VIDEO_SUFFIXES
 from wildtext.errors import InputError
 from wildtext.files.photos import Frame, encoded, open_photo
 from wildtext.files.source import Source
 from wildtext.files.video import Video
 from wildtext.studio.frames import Frames
-from wildtext.studio.store import Entry, Store
+from wildtext.studio.store import Entry, Store, is_video
 
 PRIVATE = ".wildtext-studio"  # the folder for the links and the decoded frames
 _JPEG = b"\xff\xd8"
@@ -46,7 +45,7 @@ class Media:
         """The frames of a video that has since been blurred again would still show its faces."""
         if not (cache := self._folder / PRIVATE / "frames").is_dir():
             return
-        videos = (file for file in self._files if file.lower().endswith(VIDEO_SUFFIXES))
+        videos = filter(is_video, self._files)
         current = {_stamp(self._folder, file) for file in videos if (self._folder / file).is_file()}
         for stamp in set(os.listdir(cache)) - current:
             if stamp in self._videos:
@@ -116,15 +115,17 @@ class Media:
         return frames.path(entry.frame or 1).read_bytes()
 
     def _set_length(self, entry: Entry, count: int) -> None:
+        """Frames past the end go with their second annotations, unless either has labels."""
         store, (first, last) = self._store, entry.span
-        own = "FROM images WHERE original IS NULL AND place BETWEEN ? AND ?"
         with store.transaction():
-            store.run(f"DELETE {own} AND id NOT IN (SELECT image FROM sheets)", first + count + 1, last)
-            sequence, known = store.run(f"SELECT sequence, max(frame) {own}", first, last)[0]
-            store.run_for_each(
-                "INSERT INTO images (place, name, sequence, frame, width, height, file) VALUES (?, ?, ?, ?, ?, ?, ?)",
-                (
-                    (first + number, str(number), sequence, number, entry.width, entry.height, entry.file)
-                    for number in range(known + 1, count + 1)
-                ),
+            store.run(
+                "DELETE FROM images WHERE place BETWEEN ? AND ? "
+                "AND place NOT IN (SELECT place FROM images JOIN sheets ON image = id)",
+                *(first + count + 1, last),
+            )
+            sql = "SELECT sequence, max(frame) FROM images WHERE original IS NULL AND place BETWEEN ? AND ?"
+            sequence, known = store.run(sql, first, last)[0]
+            store.add(
+                (first + number, str(number), entry.width, entry.height, sequence, number, entry.file)
+                for number in range(known + 1, count + 1)
             )

@@ -33,9 +33,12 @@ def _turned(shapes: list[Shape], frame: Frame, to_view: bool) -> list[Shape]:
 
 class Project:
     def __init__(self, source: Source, store: Store) -> None:
-        self.folder, self.store = Path(source.path), store
+        self.source, self.folder, self.store = source, Path(source.path), store
         self.media, self.presence = Media(source, store), Presence()
         self.name = self.folder.resolve().name.encode(errors="replace").decode()
+
+    def close(self) -> None:
+        self.media.close()
 
     @property
     def policy(self) -> str:

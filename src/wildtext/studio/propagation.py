@@ -131,7 +131,7 @@ def _carried(
 def _obstacle(entry: Entry, old: Shape | None, new: Shape, present: Sequence[Shape]) -> str | None:
     """Only what an earlier propagation put there, and nobody has approved, may be moved."""
     if old:
-        is_free = old.origin == "propagated" and not old.mask and entry.state in ("new", "returned")
+        is_free = old.origin == "propagated" and not old.mask and not entry.is_done
         return None if is_free else "reached an outline that a person set"
     others = [shape for shape in present if shape.kind == new.kind]
     return "met another track" if others and (overlapping([new], others).iou() > _SAME_PLACE).any() else None

@@ -20,9 +20,9 @@ def mark(project: Project, person: str, entry: Entry, state: State, seen: int) -
     if state == "new":
         store.update(entry.id, state=state, annotator=None, confirmer=None)
     elif state == "annotated":
-        if entry.state in ("new", "returned"):
+        if not entry.is_done:
             _approve(project, entry, state=state, annotator=person, assignee=None)
-    elif entry.state not in ("annotated", "confirmed"):
+    elif not entry.is_done:
         raise InputError(f"{entry.full_name} is not marked as done.\nIts annotator does that first.")
     elif state == "returned":
         if not store.value("SELECT 1 FROM notes WHERE image = ? AND open AND conflict IS NULL", entry.id):

@@ -1,14 +1,12 @@
 """Starting and stopping a studio."""
 
 import getpass
-import re
+import secrets
 import socket
-import sqlite3
 import threading
 import webbrowser
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
-from pathlib import Path
+from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import Any, NamedTuple
 
 from wildtext.errors import InputError
@@ -63,11 +61,12 @@ def running(
     import uvicorn
 
     from wildtext.engines.registry import settings_for
+    from wildtext.formats.studio import explained
     from wildtext.studio.access import Guard, Links, is_loopback
     from wildtext.studio.app import application
-    from wildtext.studio.intake import Given
+    from wildtext.studio.intake import Given, Intake
     from wildtext.studio.media import PRIVATE
-    from wildtext.studio.opening import opened
+    from wildtext.studio.opening import claimed
     from wildtext.studio.policies import policy_named
     from wildtext.studio.suggestions import Suggester
     from wildtext.studio.web import Context
@@ -75,19 +74,23 @@ def running(
     if engine and suggestions:
         raise InputError("suggestions come from a file or from an engine.\nGive --suggestions or --engine.")
     policy = policy and policy_named(policy)
-    names = re.findall(r"[^,\s](?:[^,]*[^,\s])?", people if isinstance(people, str) else ",".join(people))
-    settings = (
-        settings_for(engine or "wildtext", language=language) if engine or (language and not suggestions) else None
-    )
-    with (
-        opened(folder, Given(labels, format, suggestions, suggestions_format, encoding)) as (project, intake),
-        _alone(project.folder / PRIVATE, project.store.setting("port")),
-        _listening(host, port, project.store.setting("port")) as listener,
-        closing(Suggester(project, settings)) as suggester,
-    ):
-        links, port = Links(project.folder / PRIVATE, names, _owner()), listener.getsockname()[1]
-        project.store.set("port", str(port))  # a browser keeps unsent edits by the port
-        project.store.set("policy", policy or project.policy)
+    names = [
+        name for name in map(str.strip, (people if isinstance(people, str) else ",".join(people)).split(",")) if name
+    ]
+    wants_engine = engine or (language and not suggestions)
+    settings = settings_for(engine or "wildtext", language=language) if wants_engine else None
+    with ExitStack() as stack:
+        project = stack.enter_context(claimed(folder))
+        store, given = project.store, Given(labels, format, suggestions, suggestions_format, encoding)
+        with explained(store.path):
+            listener = stack.enter_context(_listening(host, port, store.setting("port")))
+            (intake := Intake(project.source, store, given)).run()
+            suggester = stack.enter_context(closing(Suggester(project, settings)))
+            links, port = Links(project.folder / PRIVATE, names, _owner()), listener.getsockname()[1]
+            # A browser keeps unsent edits by the port and the ID.
+            store.set("id", store.setting("id") or secrets.token_hex(8))
+            store.set("port", str(port))
+            store.set("policy", policy or project.policy)
         context = Context(project, suggester, list(links.secrets), {})
         app = Guard(application(context), links, host, project.folder)
         quiet: dict[str, Any] = {"log_config": None, "access_log": False, "server_header": False}
@@ -119,22 +122,8 @@ def export_masks(folder: StrPath, destination: StrPath) -> list[str]:
     from wildtext.studio.exporting import write_masks
     from wildtext.studio.opening import opened
 
-    with opened(folder, None) as (project, _):
+    with opened(folder) as project:
         return write_masks(project, destination)
-
-
-@contextmanager
-def _alone(private: Path, port: str | None) -> Iterator[None]:
-    """A second server would take another port, and with it everyone's links. SQLite's lock ends with its process."""
-    private.mkdir(mode=0o700, exist_ok=True)
-    with closing(sqlite3.connect(private / "lock", timeout=0, isolation_level=None, check_same_thread=False)) as lock:
-        try:
-            lock.execute("BEGIN EXCLUSIVE")
-        except sqlite3.OperationalError as error:
-            raise InputError(
-                f"{private.parent}: a studio is already running here, on port {port}.\nOpen its link, or end it first."
-            ) from error
-        yield
 
 
 def _owner() -> str:

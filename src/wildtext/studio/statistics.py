@@ -5,7 +5,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from wildtext.data.words import DONT_CARE
-from wildtext.formats.studio import Shape
+from wildtext.formats.studio import DONE, UNFINISHED, Shape
 from wildtext.studio.outlines import overlapping
 from wildtext.studio.project import Project
 from wildtext.studio.store import Store
@@ -16,7 +16,7 @@ _MOST_LISTED = 200
 
 def counts(store: Store) -> dict[str, int]:
     states = dict(store.run("SELECT state, count(*) FROM images WHERE original IS NULL GROUP BY state"))
-    return {state: states.get(state, 0) for state in ("new", "returned", "annotated", "confirmed")}
+    return {state: states.get(state, 0) for state in UNFINISHED + DONE}
 
 
 def progress(project: Project, people: Sequence[str]) -> dict[str, Any]:
@@ -70,7 +70,7 @@ def agreement(project: Project) -> dict[str, Any]:
     seconds, pairs, differences, images = project.store.entries("WHERE original NOT NULL ORDER BY place"), [], [], 0
     for second in seconds:
         both = project.store.entry(second.original or 0), second
-        if all(entry.state in ("annotated", "confirmed") for entry in both):
+        if all(entry.is_done for entry in both):
             images += 1
             own = list(paired(*([each for each in project.shapes(entry) if each.kind == "word"] for entry in both)))
             pairs += own

@@ -8,11 +8,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import msgspec
-
 from wildtext.data.names import VIDEO_SUFFIXES
 from wildtext.errors import InputError
-from wildtext.formats.studio import SCHEMA, explained, version_of
+from wildtext.files.documents import to_json
+from wildtext.formats.studio import DONE, SCHEMA, explained, version_of
 
 FRAME_BITS = 32  # of an image's place
 
@@ -42,7 +41,11 @@ class Entry(NamedTuple):
 
     @property
     def in_video_file(self) -> bool:
-        return os.fsdecode(self.file).lower().endswith(VIDEO_SUFFIXES)
+        return is_video(self.file)
+
+    @property
+    def is_done(self) -> bool:
+        return self.state in DONE
 
     @property
     def span(self) -> tuple[int, int]:
@@ -51,8 +54,12 @@ class Entry(NamedTuple):
         return first, first + 2**FRAME_BITS - 1
 
 
+def is_video(file: str | bytes) -> bool:
+    return os.fsdecode(file).lower().endswith(VIDEO_SUFFIXES)
+
+
 def as_json(value: object) -> str:
-    return msgspec.json.encode(value).decode()
+    return to_json(value).decode()
 
 
 class Store:
@@ -93,10 +100,6 @@ class Store:
         with self._lock:
             return self._connection.execute(sql, values).fetchall()
 
-    def run_for_each(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        with self._lock:
-            self._connection.executemany(sql, rows)
-
     def value(self, sql: str, *values: object) -> Any:
         """The first column of the first row, or None."""
         return next((row[0] for row in self.run(sql, *values)), None)
@@ -116,6 +119,11 @@ class Store:
         return self.entries(
             f"WHERE original IS NULL AND place BETWEEN ? AND ? ORDER BY place {order} LIMIT ?", low, high, most
         )
+
+    def add(self, images: Iterable[Sequence[object]]) -> None:
+        sql = "INSERT INTO images (place, name, width, height, sequence, frame, file) VALUES (?, ?, ?, ?, ?, ?, ?)"
+        with self._lock:
+            self._connection.executemany(sql, images)
 
     def update(self, image: int, **columns: object) -> None:
         """Pages that show the image see by its revision that it has changed."""
