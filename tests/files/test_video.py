@@ -55,6 +55,20 @@ def test_hd_footage_is_decoded_by_its_own_colour_matrix(tmp_path):
     assert next(iter(Video(tmp_path / "a.mp4"))).pixels()[9, 9].tolist() == pytest.approx([200, 40, 90], abs=3)
 
 
+def test_colours_that_ffmpeg_cannot_convert_are_refused(tmp_path):
+    with av.open(tmp_path / "a.mp4", "w") as file:
+        stream = file.add_stream("libx264", 10)
+        stream.width, stream.height, stream.codec_context.colorspace = 64, 48, 8  # YCgCo
+        file.mux([*stream.encode(av.VideoFrame.from_ndarray(noise(1)[0], "rgb24")), *stream.encode()])
+    with pytest.raises(InputError, match=r"a\.mp4: cannot convert its colours"):
+        next(iter(Video(tmp_path / "a.mp4"))).pixels()
+
+
+def test_a_picture_too_wide_for_the_encoder_is_refused(tmp_path):
+    with pytest.raises(InputError, match="past the limit of 16,384"):
+        filmed(tmp_path / "a.mp4", shades(1, (16_386, 16)))
+
+
 def test_a_phone_held_upright_gives_upright_frames(tmp_path):
     pixels = np.zeros((48, 64, 3), np.uint8)
     pixels[:16, :16] = 255

@@ -125,6 +125,7 @@ def test_refusals(carry, tmp_path):
         carry(wildtext.panorama, {"a": []})
     command = "video", "views", tmp_path / "in.jsonl", tmp_path / "out.jsonl", "--cameras", tmp_path / "cameras.json"
     assert (run(*command).exit_code, "--overwrite" in run(*command).stderr) == (0, True)
+    assert "Leave out --fov, --width" in run(*command, "--overwrite", "--width", 300).stderr
     (tmp_path / "in.jsonl").write_text('{"image": "a", "width": 1000, "height": 500, "words": []}')
     assert "is 1000 x 500, and the panorama 2000 x 1000" in run(*command, "--overwrite").stderr
     (tmp_path / "cameras.json").write_text('{"version": 2}')

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 Pixels = NDArray[np.uint8]  # rows x columns x RGB
 
 CONTAINERS = {".mp4": "mp4", ".mov": "mov", ".mkv": "matroska"}
+MAX_SIDE = 16_384  # of a picture that we make, and the most that x264 takes
 _CONVERTERS = threading.local()
 _TICK = Fraction(1, 90_000)
 _PIECE = 2**20
@@ -43,20 +44,31 @@ _READABLE = "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,mxf,yuv4mpegpipe,h264,hevc
 class Still:
     """A decoded frame. It is turned into pixels only when they are asked for, and in the thread that asks."""
 
-    def __init__(self, number: int, seconds: float, decoded: av.VideoFrame, size: tuple[int, int]) -> None:
-        self.number, self.seconds, self._decoded, self._size = number, seconds, decoded, size
+    def __init__(self, number: int, seconds: float, decoded: av.VideoFrame, video: Video) -> None:
+        self.number, self.seconds, self._decoded, self._video = number, seconds, decoded, video
 
     def pixels(self) -> Pixels:
         """Upright, as a player shows it."""
         return self._converted("rgb24")
 
+    def bgr(self) -> Pixels:
+        """In OpenCV's order of colours."""
+        return self._converted("bgr24")
+
     def grey(self) -> Pixels:
         return self._converted("gray")
 
     def _converted(self, kind: str) -> Pixels:
-        turns = _turns(self._decoded)
-        width, height = self._size[::-1] if turns % 2 else self._size
-        stored = _converter(kind).reformat(self._decoded, width, height, kind).to_ndarray()
+        import av
+
+        turns, video = _turns(self._decoded), self._video
+        width, height = video.size[::-1] if turns % 2 else video.size
+        try:
+            stored = _converter(kind).reformat(self._decoded, width, height, kind, threads=1).to_ndarray()
+        except av.FFmpegError as error:
+            raise InputError(
+                f"{video.path}: cannot convert its colours ({error.strerror}).\nExport it again, in BT.709."
+            ) from error
         return np.ascontiguousarray(np.rot90(stored, turns), np.uint8)
 
 
@@ -122,7 +134,7 @@ class Video:
             start = float((stream.start_time or 0) * (stream.time_base or 0))
             for number, (decoded, time) in enumerate(_timed(self._decoded(container)), 1):
                 seconds = float((number - 1) / self.rate) if time is None else time - start
-                yield Still(number, seconds, decoded, self.size)
+                yield Still(number, seconds, decoded, self)
 
     def reach(self, wanted: int) -> int:
         """How many frames there are at most. The file is read, though not decoded, only to look for `wanted`."""
@@ -202,16 +214,20 @@ def writing_video(
     quality: int = 18,
     aspect: Fraction = Fraction(1),
     title: str = "",
+    threads: int = 0,
 ) -> Iterator[Callable[[Pixels, float], None]]:
     """Gives a function that takes each frame and its time. The file is H.264, without sound, or any tag but `title`.
 
     It appears only once it is whole. An odd side gains a pixel, as players need even ones. `quality` is x264's CRF.
+    With 0 `threads` it takes all cores.
     """
     require("video", "av")
     import av
 
     if not (kind := CONTAINERS.get(Path(path).suffix.lower())):
         raise InputError(f"{path}: cannot write a video of this kind.\nEnd its name in {', '.join(CONTAINERS)}.")
+    if max(size) > MAX_SIDE:
+        raise InputError(f"{path}: {max(size):,} pixels across, which is past the limit of {MAX_SIDE:,}.\nShrink it.")
     with replacing(path) as file, av.open(file, "w", kind) as container:
         container.metadata.update({"title": title} if title else {})
         # Without force-cfr the stream would state our clock's rate as its own. The times are kept all the same.
@@ -221,14 +237,14 @@ def writing_video(
         stream.width, stream.height = (side + side % 2 for side in size)
         stream.pix_fmt, stream.codec_context.time_base = "yuv420p", _TICK
         stream.codec_context.colorspace = av.video.reformatter.Colorspace.ITU601  # or players would guess by the size
-        stream.codec_context.sample_aspect_ratio = aspect
+        stream.codec_context.sample_aspect_ratio, stream.thread_count = aspect, threads
         last = -1
 
         def add(pixels: Pixels, seconds: float) -> None:
             nonlocal last
             if size[0] % 2 or size[1] % 2:
                 pixels = np.pad(pixels, ((0, size[1] % 2), (0, size[0] % 2), (0, 0)), "edge")
-            frame = av.VideoFrame.from_ndarray(pixels, "rgb24")
+            frame = av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(pixels), "rgb24")
             last = max(round(seconds / _TICK), last + 1)
             frame.pts, frame.time_base = last, _TICK
             container.mux(stream.encode(frame))

@@ -62,7 +62,6 @@ class Copier:
             yield name, content
 
     def video(self, name: str, hold: int | None) -> None:
-
         def searched(still: Still) -> Seen:
             pixels = still.pixels()
             return Seen(still.number, still.seconds, pixels, self._find(pixels))

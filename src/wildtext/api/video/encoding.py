@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 from PIL import ExifTags, Image
 
 from wildtext.files.photos import encoded
@@ -16,12 +17,18 @@ def as_file(pixels: Pixels, name: StrPath, orientation: int = 1) -> bytes:
     import cv2
 
     suffix = Path(name).suffix.lower()
-    if suffix in (".jpg", ".png") and orientation == 1:  # unlike Pillow, OpenCV lets other threads run meanwhile
-        settings = [cv2.IMWRITE_JPEG_QUALITY, _QUALITY] * (suffix == ".jpg")
-        return cv2.imencode(suffix, cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), settings)[1].tobytes()
+    if suffix in (".jpg", ".png") and orientation == 1:
+        return bgr_as_file(np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)), suffix)
     kind = Image.registered_extensions().get(suffix, "JPEG")
     options: dict[str, object] = {"quality": _QUALITY} if kind in ("JPEG", "WEBP", "AVIF") else {"compress_level": 3}
     if orientation != 1:
         options["exif"] = exif = Image.Exif()
         exif[ExifTags.Base.Orientation] = orientation
     return encoded(Image.fromarray(pixels), kind, **options)
+
+
+def bgr_as_file(bgr: Pixels, suffix: str) -> bytes:
+    """As .jpg or .png. Unlike Pillow, OpenCV lets other threads run meanwhile."""
+    import cv2
+
+    return cv2.imencode(suffix, bgr, [cv2.IMWRITE_JPEG_QUALITY, _QUALITY] * (suffix == ".jpg"))[1].tobytes()

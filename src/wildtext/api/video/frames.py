@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from wildtext.api.pictures import Written
 from wildtext.api.video.batch import Batch, open_batch, stem
-from wildtext.api.video.encoding import as_file
+from wildtext.api.video.encoding import bgr_as_file
 from wildtext.errors import InputError, counted
 from wildtext.files.source import StrPath
 from wildtext.files.video import Still, Video
@@ -38,7 +38,7 @@ def frames(video: StrPath, out: StrPath, *, every: int = 1, png: bool = False, o
 
 def _extract(batch: Batch, video: Video, folder: str, every: int, suffix: str) -> None:
     def photo(still: Still) -> tuple[int, float, bytes]:
-        return still.number, still.seconds, as_file(still.pixels(), f"frame{suffix}")
+        return still.number, still.seconds, bgr_as_file(still.bgr(), suffix)
 
     def chosen() -> Iterator[Still]:
         stills = tracked(video, video.length, f"Extracting {video.name}")

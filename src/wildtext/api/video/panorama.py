@@ -47,9 +47,9 @@ def panorama(
     and trailing, as `read` does.
     """
     check_reading(reading)
+    check_shape(fov, width, calibration, cameras)
     if cameras is not None:
         return carry_labels(on_panorama, source, out, cameras, to, overwrite, reading)
-    check_shape(fov, width)
     with open_batch(source, out) as batch:
         from wildtext.video.cameras.warp import Warp
 

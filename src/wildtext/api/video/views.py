@@ -46,9 +46,9 @@ def views(
     and trailing, as `read` does.
     """
     check_reading(reading)
+    check_shape(fov, width, calibration, cameras)
     if cameras is not None:
         return carry_labels(on_views, source, out, cameras, to, overwrite, reading)
-    check_shape(fov, width)
     with open_batch(source, out) as batch:
         from wildtext.video.cameras.warp import Warp
 

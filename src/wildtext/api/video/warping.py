@@ -1,7 +1,7 @@
 """What `views` and `panorama` share: footage run through warps, and labels carried between the two."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -16,13 +16,12 @@ from wildtext.data.names import natural_order
 from wildtext.errors import InputError, counted
 from wildtext.files.photos import frame_of
 from wildtext.files.source import StrPath
-from wildtext.files.video import Pixels, writing_video
+from wildtext.files.video import MAX_SIDE, Pixels, writing_video
 from wildtext.progress import tracked
-from wildtext.threads import cores, pooled
+from wildtext.threads import cores
 from wildtext.video.cameras.description import NAME, Description
 from wildtext.video.cameras.lenses import Size
 from wildtext.video.cameras.names import split_camera
-from wildtext.video.cameras.rigs import MAX_SIDE
 
 if TYPE_CHECKING:
     from wildtext.video.cameras.warp import Warp
@@ -35,7 +34,12 @@ class Take(NamedTuple):
     outputs: dict[str, Callable[[], "Warp"]]
 
 
-def check_shape(fov: float | None, width: int | None) -> None:
+def check_shape(fov: float | None, width: int | None, calibration: StrPath | None, cameras: StrPath | None) -> None:
+    if cameras is not None and (fov, width, calibration) != (None, None, None):
+        raise InputError(
+            "with --cameras, that file says how the pictures look.\n"
+            f"Leave out --fov, --width and --calibration, and give the {NAME} of the run that had them."
+        )
     if not (fov is None or 30 <= fov <= 150) or not (width is None or (32 <= width <= MAX_SIDE and width % 2 == 0)):
         raise InputError(
             f"cannot make such pictures.\nGive --fov from 30 to 150 degrees, and an even --width from 32 to {MAX_SIDE}."
@@ -82,7 +86,8 @@ def render(batch: Batch, takes: Sequence[Take], description: Description, overwr
     # Labels that were made on what lies there depend on its description.
     if (path := batch.beside(NAME)).exists() and not overwrite and Description.read(path) != description:
         raise InputError(f"{path}: describes other cameras.\nName another place, or give --overwrite.")
-    list(pooled(lambda warp: warp(), {warp for take in takes for warp in take.outputs.values()}, cores()))
+    for warp in {warp for take in takes for warp in take.outputs.values()}:
+        warp()  # now, or each thread would make its own
 
     def photos(take: Take) -> list[tuple[str, bytes]]:
         pictures = list(map(batch.upright, take.inputs))
@@ -114,9 +119,10 @@ def _check_sizes(batch: Batch, take: Take, sizes: Sequence[tuple[int, ...]]) -> 
 def _film(batch: Batch, take: Take) -> None:
     videos, warps = list(map(batch.video, take.inputs)), [warp() for warp in take.outputs.values()]
     _check_sizes(batch, take, [video.size for video in videos])
+    rate, threads = videos[0].rate, -(-cores() // len(warps))
     with ExitStack() as stack:
         adders = [
-            stack.enter_context(writing_video(batch.path(name), warp.target.lens.size, videos[0].rate))
+            stack.enter_context(writing_video(batch.path(name), warp.target.lens.size, rate, threads=threads))
             for name, warp in zip(take.outputs, warps, strict=True)
         ]
         pool = stack.enter_context(ThreadPoolExecutor(cores()))
@@ -124,7 +130,7 @@ def _film(batch: Batch, take: Take) -> None:
         def add(place: int, pictures: list[Pixels], seconds: float) -> None:
             adders[place](warps[place](pictures), seconds)
 
-        writing: list[Any] = []
+        writing: list[Future[None]] = []
         for done, stills in enumerate(tracked(zip_longest(*videos), videos[0].length, f"Warping {videos[0].name}")):
             if None in stills:
                 short = take.inputs[stills.index(None)]

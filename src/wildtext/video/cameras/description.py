@@ -12,8 +12,9 @@ import numpy as np
 from wildtext.errors import InputError
 from wildtext.files.output import write_atomically
 from wildtext.files.source import StrPath, open_source
+from wildtext.files.video import MAX_SIDE
 from wildtext.video.cameras.lenses import Pinhole, Size
-from wildtext.video.cameras.rigs import MAX_SIDE, Camera, sphere_of
+from wildtext.video.cameras.rigs import Camera, sphere_of
 
 NAME = "cameras.json"
 _VERSION = 1

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wildtext.files.video import MAX_SIDE
 from wildtext.geometry.arrays import Floats
 from wildtext.video.cameras.lenses import Equirectangular, Lens, Pinhole, RawLens, Size, sharpness
 
 FOV = 90.0  # degrees across a view. Neighbours then share 18 degrees, so most words are whole in one of them.
-MAX_SIDE = 16_384  # of a picture that we make, and the most that x264 takes
 
 _LEVEL = np.array([[0.0, 0, 1], [-1, 0, 0], [0, -1, 0]])  # the axes of an upright camera that looks forward
 _QUARTER_TURN = np.array([[0.0, 1, 0], [-1, 0, 0], [0, 0, 1]])

@@ -1,20 +1,25 @@
 """One camera's picture, made from those of others."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import cv2
 import numpy as np
+from cv2.typing import MatLike
 from numpy.typing import NDArray
 
 from wildtext.files.video import Pixels
+from wildtext.geometry.arrays import Floats
+from wildtext.threads import streamed
 from wildtext.video.cameras.lenses import Equirectangular
 from wildtext.video.cameras.rigs import Camera
 
 _Grid = NDArray[np.float32]
 _TILE = 256
-_STEP = 4  # pixels between the points that are worked out exactly
-_ERROR = 0.02  # source pixels by which interpolating between them may err
+_STEPS = 4, 2  # pixels between the nodes that are worked out exactly; the first that is fine enough counts
+_ERROR = 0.02  # by which interpolating between them may err, in the pixels of the coarser picture
 _MOST_SAMPLES = 8  # along a side of one pixel
 _CONTRAST = 12  # a wide blend would show near words twice, since no two cameras stand in one place
 
@@ -23,7 +28,7 @@ class _Layer(NamedTuple):
     """What one source adds to a tile. `share` is its weight against the layers before it."""
 
     source: int
-    where: _Grid
+    where: tuple[MatLike, MatLike]
     share: _Grid | None
 
 
@@ -38,48 +43,54 @@ class Warp:
         self._wraps = isinstance(sources[0].lens, Equirectangular)
         width, height = target.lens.size
         self._tiles = [
-            (np.s_[top : top + _TILE, left : left + _TILE], list(self._layers(left, top)))
+            np.s_[top : min(top + _TILE, height), left : min(left + _TILE, width)]
             for top in range(0, height, _TILE)
             for left in range(0, width, _TILE)
         ]
+        self._layers = list(streamed(lambda tile: list(self._layers_of(*tile)), self._tiles))
 
     def __call__(self, pictures: Sequence[Pixels]) -> Pixels:
         made = np.zeros((*self.target.lens.size[::-1], 3), np.uint8)
         border = cv2.BORDER_WRAP if self._wraps else cv2.BORDER_CONSTANT
-        for place, layers in self._tiles:
+        for place, layers in zip(self._tiles, self._layers, strict=True):
             tile = made[place]
             for source, where, share in layers:
-                direct = share is None and where.shape[:2] == tile.shape[:2]
-                part = cv2.remap(pictures[source], where, None, cv2.INTER_LINEAR, tile if direct else None, border)
+                direct = share is None and where[1].shape == tile.shape[:2]
+                part = cv2.remap(pictures[source], *where, cv2.INTER_LINEAR, tile if direct else None, border)
                 if part.shape != tile.shape:
                     part = cv2.resize(part, tile.shape[1::-1], interpolation=cv2.INTER_AREA)
                 if not direct:
                     tile[:] = part if share is None else cv2.blendLinear(part, tile, share, 1 - share)
         return made
 
-    def _layers(self, left: int, top: int) -> Iterator[_Layer]:
-        width, height = np.minimum(np.subtract(self.target.lens.size, (left, top)), _TILE).tolist()
-        coarse = self._points(left - _STEP, top - _STEP, -(-width // _STEP) + 2, -(-height // _STEP) + 2, _STEP)
-        maps = {}
-        for place, source in enumerate(self.sources):
-            nodes = _seen(source, coarse)
-            if not self._wraps and not (_depth(source, nodes) > -0.02).any():
-                continue
-            # Where the source is finer than the target, single samples would drop strokes of letters.
-            samples = int(np.clip(np.nan_to_num(_least_stretch(nodes) / _STEP + 0.4), 1, _MOST_SAMPLES))
-            if _is_smooth(nodes):
-                fine = _STEP * samples
-                where = cv2.resize(nodes, None, fx=fine, fy=fine)[fine:, fine:][: height * samples, : width * samples]
-            else:  # at a panorama's seam and poles
-                where = _seen(source, self._points(left, top, width * samples, height * samples, 1 / samples))
-            maps[place] = where.astype(np.float32, copy=False), samples
-        shares = self._shares({place: where[::each, ::each] for place, (where, each) in maps.items()})
-        for place, share in shares.items():
-            yield _Layer(place, self._for_opencv(self.sources[place], maps[place][0]), share)
+    def _layers_of(self, rows: slice, columns: slice) -> Iterator[_Layer]:
+        @cache
+        def points(step: float, margin: int) -> Floats:
+            """What the middles of squares of `step` pixels show, in the tile and `margin` squares round it."""
+            x, y = (
+                np.arange(run.start - margin * step, run.stop + margin * step - 1e-6, step) + step / 2
+                for run in (columns, rows)
+            )
+            return self.target.points(np.dstack(np.meshgrid(x, y)).reshape(-1, 2)).reshape(len(y), len(x), 3)
 
-    def _points(self, left: float, top: float, columns: int, rows: int, step: float) -> NDArray[np.float64]:
-        xy = np.stack(np.meshgrid(left + (np.arange(columns) + 0.5) * step, top + (np.arange(rows) + 0.5) * step), 2)
-        return self.target.points(xy.reshape(-1, 2)).reshape(rows, columns, 3)
+        def traced(source: Camera, samples: int) -> _Grid:
+            height, width = ((run.stop - run.start) * samples for run in (rows, columns))
+            for step in _STEPS:
+                if _is_smooth(source, nodes := _seen(source, points(step, 1)), _ERROR * samples):
+                    fine = step * samples
+                    return np.asarray(cv2.resize(nodes, None, fx=fine, fy=fine)[fine:, fine:][:height, :width])
+            return _seen(source, points(1 / samples, 0))  # at a panorama's seam and poles
+
+        maps, samples = {}, {}
+        for place, source in enumerate(self.sources):
+            nodes = _seen(source, points(_STEPS[0], 1))
+            if self._wraps or (_depth(source, nodes) > -0.02).any():
+                # Where the source is finer than the target, single samples would drop strokes of letters.
+                samples[place] = int(np.clip(np.nan_to_num(_least_stretch(nodes) / _STEPS[0] + 0.4), 1, _MOST_SAMPLES))
+                maps[place] = traced(source, samples[place])
+        shares = self._shares({place: maps[place][::each, ::each] for place, each in samples.items()})
+        for place, share in shares.items():
+            yield _Layer(place, self._for_opencv(self.sources[place], maps[place]), share)
 
     def _shares(self, maps: dict[int, _Grid]) -> dict[int, _Grid | None]:
         """The source in which a pixel lies deepest counts most. Those that would make no difference are left out."""
@@ -89,22 +100,22 @@ class Warp:
         depths = np.fmax(depths, 0) / np.fmax(np.fmax.reduce(depths), 1e-9)
         weights = np.where(depths > 0.6, depths.clip(0.6) ** _CONTRAST, 0)
         shares: dict[int, _Grid | None] = {}
-        for place, weight, total in zip(maps, weights, weights.cumsum(axis=0), strict=True):
+        for place, weight, total in zip(maps, weights, accumulate(weights), strict=True):
             if weight.any():
                 shares[place] = weight / total.clip(1e-9) if shares else None
         return shares
 
-    def _for_opencv(self, source: Camera, where: _Grid) -> _Grid:
+    def _for_opencv(self, source: Camera, where: _Grid) -> tuple[MatLike, MatLike]:
         """OpenCV has the first pixel's centre at 0, and would mix the outermost pixels with what lies beyond."""
         width, height = source.lens.size
         x, y = where[..., 0] - 0.5, (where[..., 1] - 0.5).clip(0, height - 1)
         if not self._wraps:
             seen = _depth(source, where) >= 0
             x, y = np.where(seen, x.clip(0, width - 1), -9), np.where(seen, y, -9)
-        return np.dstack([x, y])
+        return cv2.convertMaps(x, y, cv2.CV_16SC2)  # in 32nds of a pixel, which is smaller and faster
 
 
-def _seen(source: Camera, points: NDArray[np.float64]) -> _Grid:
+def _seen(source: Camera, points: Floats) -> _Grid:
     return source.pixels(points.reshape(-1, 3)).reshape(*points.shape[:2], 2).astype(np.float32)
 
 
@@ -115,9 +126,14 @@ def _depth(source: Camera, where: _Grid) -> _Grid:
     return np.asarray(depth, np.float32)
 
 
-def _is_smooth(nodes: _Grid) -> bool:
-    """A chord misses its curve by an eighth of the second difference."""
-    return not any((np.abs(np.diff(nodes, 2, axis)) > 8 * _ERROR).any() for axis in (0, 1))
+def _is_smooth(source: Camera, nodes: _Grid, error: float) -> bool:
+    """A chord misses its curve by an eighth of the second difference.
+
+    Outside the picture a node may err by a tenth of its distance from it, since it then still shows nothing.
+    """
+    allowed = 8 * np.fmax(error, -_depth(source, nodes) * min(source.lens.size) / 10)[..., None]
+    down, across = (np.abs(np.diff(nodes, 2, axis)) for axis in (0, 1))
+    return not ((down > allowed[1:-1]).any() or (across > allowed[:, 1:-1]).any())
 
 
 def _least_stretch(nodes: _Grid) -> float:
