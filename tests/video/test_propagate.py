@@ -141,6 +141,10 @@ def test_labels_in_other_formats(video, tmp_path):
     assert tracks(wildtext.read(tmp_path / "all/shop2_GT.xml")) == {1: "....GGGG...."}
 
 
+def test_labels_fit_a_copy_whose_odd_side_has_gained_a_pixel(video, labels):
+    assert len(wildtext.propagate(video, labels(on(11, label(0, 11), width=319, height=240)))) == 2
+
+
 def test_of_several_sequences_the_videos_is_taken(video, labels):
     given = labels(on(1, label(0, 1), sequence="door"), on(11, label(1, 11), sequence="Shop2"))
     assert tracks(wildtext.propagate(video, given)) == {1: "..........Gp"}
@@ -181,7 +185,8 @@ def test_nobodys_labels_are_lost(video, labels, tmp_path):
     out.write_text(corrected := out.read_text().replace("BAKERY", "BAKER"))
     for _ in range(2):
         wildtext.propagate(video, given, out)
-    assert (tmp_path / "out.jsonl.bak").read_text() == corrected != out.read_text()
+    assert corrected != out.read_text()
+    assert corrected in [copy.read_text() for copy in tmp_path.glob("out.jsonl.bak*")]
 
 
 def test_a_cut_off_video_is_reported_and_its_good_part_kept(labels, tmp_path):

@@ -111,20 +111,25 @@ def too_many_frames(file: str | None) -> InputError:
 
 def track_numbers(dataset: Dataset) -> Ints:
     """Each word's track, numbered from 0 through all videos. A word without an ID is a track of its own."""
-    video, track = video_numbers(dataset)[dataset.word_images], dataset.words.track
-    order = np.lexsort((track, video))
-    starts = np.ones(len(order), bool)
-    starts[1:] = (track[order[1:]] != track[order[:-1]]) | (np.diff(video[order]) != 0)
+    return _numbered(dataset.words.track, video_numbers(dataset)[dataset.word_images])
+
+
+def _numbered(ids: Ints, groups: Ints) -> Ints:
+    """One number for the words of a group that share an ID."""
+    order = np.lexsort((ids, groups))
+    ids, starts = ids[order], np.ones(len(order), bool)
+    starts[1:] = (ids[1:] != ids[:-1]) | (np.diff(groups[order]) != 0)
     numbers = np.empty(len(order), np.int64)
-    numbers[order] = (starts | (track[order] == NO_TRACK)).cumsum() - 1
+    numbers[order] = (starts | (ids == NO_TRACK)).cumsum() - 1
     return numbers
 
 
 def last_of_its_id(dataset: Dataset) -> Ints:
     """For each word, the last one in its frame that has its ID: itself, unless the ID is repeated."""
-    keys = track_numbers(dataset) * len(dataset) + dataset.word_images
-    order = keys.argsort(kind="stable")
-    return order[keys[order].searchsorted(keys, "right") - 1]
+    numbers = _numbered(dataset.words.track, dataset.word_images)
+    last = np.zeros(len(numbers), np.int64)
+    np.maximum.at(last, numbers, np.arange(len(numbers)))
+    return last[numbers]
 
 
 def repeated_ids(dataset: Dataset) -> Bools:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wildtext.data.dataset import Dataset
+from wildtext.data.tracks import frame_numbers
 from wildtext.data.words import NO_TRACK, Words
 from wildtext.files.video import Pixels
 from wildtext.geometry.arrays import Bools, ratio
@@ -32,7 +33,7 @@ class Filling:
         self._reach, self._min_confidence = reach, min_confidence
         self._tracks = given.words.track.copy()
         self._words = given.words.replace(track=self._tracks)  # IDs are filled in on the way
-        numbers = np.array([image.frame for image in given.images], np.int64)
+        numbers = frame_numbers(given)
         self._home = numbers[given.word_images]
         self._keys = {
             number: range(given.offsets[place], given.offsets[place + 1])

@@ -9,6 +9,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from wildtext.data.dataset import Dataset
+from wildtext.data.tracks import frame_numbers
 from wildtext.data.words import Words
 from wildtext.files.video import Pixels
 from wildtext.geometry.arrays import Ints
@@ -28,7 +29,7 @@ class Linking:
     """
 
     def __init__(self, found: Dataset, max_gap: int) -> None:
-        numbers = np.array([image.frame for image in found.images], np.int64)
+        numbers = frame_numbers(found)
         self._found, self._places = found, {number: place for place, number in enumerate(numbers.tolist())}
         self._home = numbers[found.word_images]
         # An engine that saw every fifth frame has not missed the four between.

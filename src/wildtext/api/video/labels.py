@@ -9,10 +9,10 @@ import numpy as np
 from wildtext.api.read import is_path, read
 from wildtext.data.dataset import Dataset, Image
 from wildtext.data.names import bare_name, split_number
+from wildtext.data.tracks import frame_numbers
 from wildtext.data.words import Words
 from wildtext.errors import InputError, counted, examples
 from wildtext.files.video import Video
-from wildtext.geometry.arrays import offsets_of
 from wildtext.limits import MAX_FRAMES
 from wildtext.pairing.names import by_name
 
@@ -30,28 +30,28 @@ def labels_on(
     for image in dataset.images:
         if not 1 <= (image.frame or 0) <= MAX_FRAMES:
             raise InputError(f"{label}: there is no frame {image.frame}.\nNumber the frames from 1.")
-        if (image.width or video.size[0], image.height or video.size[1]) != video.size:
+        if image.has_other_size(video.size):
             raise InputError(
                 f"{label}: frame {image.frame} is {image.width} x {image.height} pixels, and {video.path} is "
                 f"{video.size[0]} x {video.size[1]}.\nGive the video that was labelled, at that size."
             )
-    dataset = dataset.take(np.argsort([image.frame or 0 for image in dataset.images], kind="stable"))
-    numbers, firsts = np.unique([image.frame or 0 for image in dataset.images], return_index=True)
+    dataset = dataset.take(frame_numbers(dataset).argsort(kind="stable"))
+    numbers, firsts = np.unique(frame_numbers(dataset), return_index=True)
     images = [
         dataset.images[first]._replace(name=str(number), sequence=video.name)
         for number, first in zip(numbers.tolist(), firsts.tolist(), strict=True)
     ]
-    return replace(dataset, images=images, offsets=offsets_of(np.add.reduceat(dataset.sizes, firsts)))
+    return replace(dataset, images=images, offsets=dataset.offsets[np.append(firsts, len(dataset))])
 
 
 def as_frames_of(video: Video, given: Dataset, frames: Mapping[int, Words]) -> Dataset:
     """The words of `frames` by their number, with what `given` says about each frame and where it was read."""
-    about = {image.frame: image for image in given.images}
+    about = {image.frame or 0: image for image in given.images}
     parts = []
-    for number in sorted(frames.keys() | {image.frame or 0 for image in given.images}):
+    for number in sorted(frames.keys() | about.keys()):
         image = Image.of_frame(video.name, number, video.size)
-        if number in about:
-            image = image._replace(file=about[number].file, attributes=about[number].attributes)
+        if old := about.get(number):
+            image = image._replace(file=old.file, attributes=old.attributes)
         parts.append(Dataset.of_one(image, frames.get(number, given.words[:0])))
     return replace(Dataset.concatenate(parts), notes=given.notes, warnings=given.warnings)
 

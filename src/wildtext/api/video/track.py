@@ -14,6 +14,7 @@ from wildtext.api.spot import spot
 from wildtext.api.video.labels import as_frames_of, labels_on
 from wildtext.api.write import keep_labels, output_for, write
 from wildtext.data.dataset import Dataset
+from wildtext.data.tracks import frame_numbers
 from wildtext.errors import InputError, counted
 from wildtext.extras import require
 from wildtext.files.output import protect_inputs
@@ -82,9 +83,9 @@ def _linked(video: Video, found: Dataset, max_gap: int, min_length: int) -> Data
         found = found.keep_words(~found.words.ignore)
         notes.append(f"left out {counted(regions, 'region')} marked as don't care")
     linking, ahead = Linking(found, max_gap), Forwards(video)
-    first, last = (found.images[end].frame or 0 for end in (0, -1))
-    run_through(linking.walk(ahead), first, last, f"Linking {video.name}")
-    if len(found.words) and ahead.reached < (needed := found.images[found.word_images[-1]].frame or 0):
+    searched = frame_numbers(found).tolist()
+    run_through(linking.walk(ahead), searched[0], searched[-1], f"Linking {video.name}")
+    if len(found.words) and ahead.reached < (needed := searched[found.word_images[-1]]):
         raise ahead.damage or too_short(video, ahead.reached, needed)
 
     min_length = min(min_length, len(found))
