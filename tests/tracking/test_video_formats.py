@@ -276,6 +276,13 @@ def test_cvat_outside_ends_a_run_and_outlines_may_differ_in_length(files):
     assert dataset.words.polygons.areas.tolist() == pytest.approx([2000] * 4)
 
 
+def test_cvat_tasks_of_videos_with_one_name_are_never_merged(files):
+    xml = cvat((0, A, 0), meta="<meta><task><source>v.mp4</source></task></meta>")
+    assert read(files("apart", {"a.xml": xml, "b.xml": xml})).names == ["v/1", "b/1"]
+    with pytest.raises(InputError, match="a second file for video 'v'"):
+        read(files("clash", {"a.xml": xml, "v.xml": xml}))
+
+
 @pytest.mark.parametrize(
     ("contents", "message"),
     [

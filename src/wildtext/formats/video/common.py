@@ -71,7 +71,7 @@ def transcription(row: Row) -> str | None:
 
 def in_ring_order(dataset: Dataset) -> Dataset:
     """These formats' scorers take the hull of four corners, so files list them in any order."""
-    written = dataset.validated().words.polygons  # GEOS raises on NaN
+    written = dataset.validated().words.polygons  # already here, as GEOS would raise on NaN
     polygons, changed = untangled(written, written[:].tangled)
     if not changed.any():
         return dataset

@@ -10,6 +10,7 @@ import numpy as np
 
 from wildtext.data.dataset import Dataset
 from wildtext.data.tracks import in_playing_order, too_many_frames
+from wildtext.errors import InputError
 from wildtext.formats.builder import Builder, building
 from wildtext.formats.cvat import PROLOGUE, Shape, declared_labels, label_of, polygon_parts, shape_of, values_of
 from wildtext.formats.reading import Reading
@@ -34,13 +35,13 @@ class _Key(NamedTuple):
 
 def read_cvat_video(reading: Reading) -> Dataset:
     with building(reading, "cvat-video") as builder:
-        sequences = sequence_names(reading)
+        sequences, taken = sequence_names(reading), set[str]()
         for name in builder.files():
             task, before = _Task(sequences[name]), len(builder.images)
             for place, element in enumerate(builder.elements_of(name, "meta", "track")):
                 if element.tag == "meta":
                     task = _task(element, task.sequence)
-                    if any(image.sequence == task.sequence for image in builder.images[:before]):
+                    if task.sequence in taken:  # as when two tasks were made of videos with one name
                         task = task._replace(sequence=sequences[name])
                     if before + task.frames.stop > MAX_FRAMES:
                         raise too_many_frames(builder.file)
@@ -48,8 +49,11 @@ def read_cvat_video(reading: Reading) -> Dataset:
                         builder.frame(task.sequence, frame + 1, task.size)
                 elif element.getparent().tag != "track":  # type: ignore[union-attr]
                     _add_track(builder, task, element, track_id(element.get("id", place)))
+            if task.sequence in taken:
+                raise InputError(f"{builder.file}: a second file for video {task.sequence!r}.\nRename or remove it.")
             if len(builder.images) == before:
                 raise ValueError("there is no <track> element, nor a <size>")
+            taken.add(task.sequence)
         return in_playing_order(builder.dataset())
 
 
