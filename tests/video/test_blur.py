@@ -137,6 +137,7 @@ def test_regions_and_boxes_lie_on_their_frames_in_a_video_and_its_photos(tmp_pat
     assert [is_sharp(frame, (43, 33, 77, 67)) for frame in frames] == [True, False, True, True]
     assert [is_sharp(frame, (103, 13, 137, 47)) for frame in frames] == [True, True, False, False]
     assert not is_sharp(picture(tmp_path / "out/a/000002.jpg"), (43, 33, 77, 67))
+    assert "without looking for faces" in outcome.stdout
     assert "the box 900,0,950,9 lies on no picture" in outcome.stderr
 
 

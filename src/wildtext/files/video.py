@@ -164,7 +164,7 @@ class Video:
                 str(Path(self.path).absolute()), metadata_errors="replace", options={"format_whitelist": _READABLE}
             )
         except OSError as error:
-            raise InputError(f"{self.path}: {error.strerror}.\nCheck the path.") from error
+            raise InputError(f"{self.path}: {error.strerror}.\nGive the path of one video file.") from error
         except av.FFmpegError as error:
             raise self._unreadable(0) from error
         with container:

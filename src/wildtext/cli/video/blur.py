@@ -38,5 +38,6 @@ def blur(images: str, out: str, **choices: Any) -> None:
       wildtext video blur street.mp4 blurred --box 410,220,470,300@31-60 --overwrite
     """
     done = wildtext.blur(images, out, **choices)
-    about = f"Wrote {counted(len(done.files), 'file')} to {out}, with {counted(done.faces, 'face')} found and blurred"
-    terminal.show(done, f"{about}\nLook for missed ones in {done.sheet}")
+    faces = f"with {counted(done.faces, 'face')} found and blurred" if choices["faces"] else "without looking for faces"
+    about = f"Wrote {counted(len(done.files), 'file')} to {out}, {faces}"
+    terminal.show(done, f"{about}\nLook for what was missed in {done.sheet}")
