@@ -127,6 +127,8 @@ _HOMES = {
 if not TYPE_CHECKING:
 
     def __getattr__(name):
+        if name == "studio":
+            return import_module("wildtext.studio")
         if name not in _HOMES:
             raise AttributeError(f"module 'wildtext' has no attribute {name!r}")
         return getattr(import_module(f"wildtext.{_HOMES[name]}"), name)

@@ -144,3 +144,27 @@ def test_progress_names_the_dataset_and_the_engine(data):
     context.run(listener.set, lambda task, *_: tasks.append(task))
     context.run(wildtext.bench, plan)
     assert "Streets, blots:find: Spotting" in tasks
+
+
+def test_the_page_has_the_warnings_without_their_folders(data):
+    folder = data / "icdar2015/train"
+    (folder / "img_2.png").write_bytes(b"damaged")
+    (folder / "gt/gt_img_3.txt").touch()
+    wildtext.bench(planned(f'{{name = "S", truth = "{folder}/gt", images = "{folder}"}}'), report="r.html")
+    page = Path("r.html").read_text("utf-8")
+    assert all(part in page for part in ("img_2.png: not a photo", "count as missed", "no photo for 1 image: img_3"))
+    assert str(data) not in page
+
+
+def test_what_was_made_in_the_folder_of_photos_is_no_part_of_it(data):
+    folder = data / "icdar2015/train"
+    (folder / "plan.toml").write_text(f'engines = [{BLOTS}]\ndatasets = [{{truth = "."}}]')
+    wildtext.show(folder, out=folder / "labelled")
+    first, again = (wildtext.bench(folder / "plan.toml").rows[0] for _ in range(2))
+    assert first.detection == again.detection
+    assert wildtext.spot(folder, engine="blots:find", read=False).names == ["img_1", "img_2"]
+
+
+def test_a_wrong_key_is_answered_with_the_right_ones():
+    with pytest.raises(InputError, match=r"(?s)unknown field `labels`.*keys: truth, images"):
+        wildtext.bench(planned('{labels = "gt"}'))

@@ -329,3 +329,8 @@ def test_refusals_write_nothing(tmp_path, files, destination, options, message):
 def test_cropped_words_have_no_outlines_to_write(tmp_path):
     with pytest.raises(InputError, match="cropped words"):
         write(["OPEN"], tmp_path / "out.json", "coco")
+
+
+def test_a_frame_s_labels_are_numbered_as_its_picture(tmp_path):
+    write([{"image": 7, "sequence": "street", "frame": 7, "words": [BOX]}], tmp_path, "icdar2015", results=False)
+    assert [path.name for path in tmp_path.iterdir()] == ["gt_000007.txt"]

@@ -176,6 +176,13 @@ def test_dost_policy(tmp_path):
     assert wildtext.read(tmp_path / "fixed.jsonl").words[2].attributes["language"] == "Japanese"
 
 
+def test_a_missing_language_is_set_and_a_tracked_word_goes_by_its_id(tmp_path):
+    frame = {"image": 1, "sequence": "s", "frame": 1, "words": [{"points": WORD, "text": "出口", "track": 7}]}
+    found = wildtext.check([frame], policy="dost", fix=tmp_path / "fixed.jsonl")
+    assert [finding.place for change in found.changes for finding in change.findings] == ["image s/1 ID 7"]
+    assert wildtext.read(tmp_path / "fixed.jsonl").words[0].attributes == {"language": "Japanese"}
+
+
 @pytest.mark.parametrize(("options", "remedy"), [({"policy": "icdar"}, "dost"), ({"against": "."}, "--images")])
 def test_bad_options(faulty, options, remedy):
     with pytest.raises(InputError, match=remedy):

@@ -150,7 +150,7 @@ def test_sizes_and_regions_need_no_decoding(videos, tmp_path, decodings):
     image = json.loads((tmp_path / "coco.json").read_text())["images"][0]
     assert (image["file_name"], image["width"], image["height"]) == ("street/000002.jpg", 64, 48)
     wildtext.masks(truth, tmp_path / "masks", images=videos)
-    assert (picture(tmp_path / "masks/shop/2.png").size, decodings) == ((64, 48), [])
+    assert (picture(tmp_path / "masks/shop/000002.png").size, decodings) == ((64, 48), [])
 
 
 def test_words_are_read_and_inked_in_their_frames(tmp_path):
@@ -161,7 +161,11 @@ def test_words_are_read_and_inked_in_their_frames(tmp_path):
     truth = labels(tmp_path / "gt.jsonl", {"street": [3, 1]})
     assert wildtext.recognize(truth, images=video).words.text.tolist() == ["EXIT", "OPEN"]
     wildtext.masks(truth, tmp_path / "ink", images=video, kind="ink")
-    assert np.count_nonzero(picture(tmp_path / "ink/1.png")) > np.count_nonzero(picture(tmp_path / "ink/3.png")) > 0
+    assert (
+        np.count_nonzero(picture(tmp_path / "ink/000001.png"))
+        > np.count_nonzero(picture(tmp_path / "ink/000003.png"))
+        > 0
+    )
 
 
 def test_the_report_shows_frames(videos, tmp_path, decodings):
@@ -187,7 +191,7 @@ def test_show_writes_a_video_for_each_sequence_or_pictures(videos, tmp_path):
     assert printed == f"Wrote 2 videos to {tmp_path / 'seen'}\n"
     assert sorted(path.name for path in (tmp_path / "seen").iterdir()) == ["shop_labels.mp4", "street_labels.mp4"]
     wildtext.show(truth, images=videos, out=tmp_path / "pictures")
-    assert picture(tmp_path / "pictures/street/3_labels.jpg").getpixel((500, 500))[0] == pytest.approx(60, abs=3)
+    assert picture(tmp_path / "pictures/street/000003_labels.jpg").getpixel((500, 500))[0] == pytest.approx(60, abs=3)
     one = wildtext.show(truth, images=videos, image="shop/2")[0]
     assert one.getpixel((500, 500))[0] == pytest.approx(50, abs=3)
 

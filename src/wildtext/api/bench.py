@@ -15,7 +15,7 @@ import numpy as np
 
 from wildtext.analysis.bench import Figures, Row
 from wildtext.api.bench_cache import cached_results
-from wildtext.api.photos import open_photos, present
+from wildtext.api.photos import missing, open_photos, present
 from wildtext.api.plan import PlannedDataset, PlannedEngine, about, copy_plan, in_keys, read_plan
 from wildtext.api.read import read
 from wildtext.api.score import score
@@ -23,7 +23,7 @@ from wildtext.data.dataset import Dataset
 from wildtext.data.subsets import Subset
 from wildtext.engines.engine import Engine
 from wildtext.engines.registry import ENGINES, load, settings_for, signature
-from wildtext.errors import InputError, counted
+from wildtext.errors import InputError
 from wildtext.files.output import expect_suffix, is_zip, protect_inputs, write_text
 from wildtext.files.source import StrPath
 from wildtext.progress import part_of
@@ -84,14 +84,17 @@ def bench(
                 has_read = pred.words.has_text if len(pred.words) else loaded.reads and each.read
                 if has_read and truth.words.has_text:
                     end_to_end = Figures.of(score(truth, pred, _reading_protocol(dataset, truth)))
-            found.warnings += [f"{dataset.name}, {each.name}: {in_keys(warning)}" for warning in pred.warnings]
+            failures = [*pred.warnings, *["the words of what is left out count as missed"] * (len(pred) < len(truth))]
+            found.warnings += [f"{dataset.name}, {each.name}: {in_keys(warning)}" for warning in failures]
             found.rows.append(
                 Row(dataset.name, each.name, len(truth), detection, end_to_end, seconds, signature(loaded))
             )
     if report is not None:
         from wildtext.reports.bench import bench_page
+        from wildtext.reports.html import without_folders
 
-        write_text(report, bench_page(found.rows))
+        paths = [path for dataset in planned.datasets for path in (*dataset.parts, dataset.images)]
+        write_text(report, bench_page(found.rows, without_folders(found.warnings + found.notes, paths)))
     return found
 
 
@@ -139,11 +142,11 @@ def _truth(dataset: PlannedDataset) -> Dataset:
     if twice := [name for name, times in Counter(truth.names).items() if times > 1]:
         raise InputError(f"the image {twice[0]} is in two parts of `truth`.\nMake them two datasets.")
     with open_photos(dataset.images) as photos:
-        with_photo = np.flatnonzero(present(photos.found(truth)))
-    partly = [f"{len(with_photo):,} of {counted(len(truth), 'image')} have a photo"] * (len(with_photo) < len(truth))
-    odd = [warning for part in parts for warning in part.warnings]
-    truth = replace(truth, notes=(*photos.notes, *partly), warnings=(*odd, *photos.warnings))
-    truth = read(truth.take(with_photo), **options)
+        files = photos.found(truth)
+    notes = [*(note for part in parts for note in part.notes), *photos.notes, *missing(truth, files)]
+    warnings = [*(warning for part in parts for warning in part.warnings), *photos.warnings]
+    truth = replace(truth, notes=tuple(dict.fromkeys(notes)), warnings=tuple(warnings))
+    truth = read(truth.take(np.flatnonzero(present(files))), **options)
     if dataset.with_words:
         truth = truth.take(np.unique(truth.word_images[~truth.words.ignore]))
         if not len(truth):

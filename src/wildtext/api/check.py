@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from wildtext.api.photos import Photos, open_photos, with_sizes
 from wildtext.api.read import is_path, read_labels
-from wildtext.api.write import write
+from wildtext.api.write import output_for, write
 from wildtext.checks.findings import Fault, Finding
 from wildtext.checks.fixes import mended
 from wildtext.checks.labels import POLICIES, label_faults
@@ -97,11 +97,12 @@ def check(
     faults += POLICIES[policy](dataset) if policy else ()
     result = Check(dataset, faults)
     if fix is not None:
-        better, changes = mended(dataset, shapes, policy)
-        result.changes = [fault._replace(about="left out") for fault in faults[:1] if fault.findings] + changes
         if not to and Path(fix).suffix.lower() != ".jsonl":
             to = _lossless_format(dataset)
             result.notes += [f"{fix} is written as {to}, which keeps the labels whole"] * (to != dataset.format)
+        has_place = not output_for(fix, to)[1].holds.isdisjoint({"language", "attributes"})
+        better, changes = mended(dataset, shapes, sets_language=policy == "dost" and has_place)
+        result.changes = [fault._replace(about="left out") for fault in faults[:1] if fault.findings] + changes
         result.warnings += write(replace(better, images=as_given), fix, to, images=images, overwrite=overwrite)
     return result
 

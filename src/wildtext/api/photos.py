@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wildtext.data.dataset import Dataset, Image
+from wildtext.data.dataset import Dataset
 from wildtext.data.names import PHOTO_SUFFIXES, VIDEO_SUFFIXES, natural_order
 from wildtext.errors import InputError, counted, examples
 from wildtext.files.output import is_zip
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from wildtext.files.photos import Frame
     from wildtext.files.shots import Shot
 
+DRAWN = "_labels"  # ends the name of a picture with its labels drawn in
+_PICTURES = PHOTO_SUFFIXES + VIDEO_SUFFIXES
 _HEADER = 2**18  # bytes that hold a photo's size and EXIF tag, nearly always
 
 
@@ -35,9 +37,7 @@ class Photos:
 
     def __init__(self, source: Source) -> None:
         self.source = source
-        # As `synth` and many datasets have them, masks/a.png belongs to images/a.jpg and is no photo.
-        stems = {os.path.splitext(name)[0] for name in source.names if name.startswith("images/")}
-        names = [name for name in source.names if not (name.startswith("masks/") and f"images/{name[6:-4]}" in stems)]
+        names = _originals(source.names)
         self.names, self.videos = (
             sorted((name for name in names if name.lower().endswith(suffixes)), key=natural_order)
             for suffixes in (PHOTO_SUFFIXES, VIDEO_SUFFIXES)
@@ -61,7 +61,7 @@ class Photos:
     def of(self, dataset: Dataset) -> list[str | None]:
         """Each image's photo or frame, if it has one."""
         # By its number alone, a frame would pair with that of another video.
-        named = [place for place, image in enumerate(dataset.images) if not _is_only_a_frame(image)]
+        named = [place for place, image in enumerate(dataset.images) if not image.is_only_a_frame]
         files: list[str | None] = [None] * len(dataset)
         partners = by_name([dataset.images[place].full_name for place in named], self.names).tolist()
         for place, partner in zip(named, partners, strict=True):
@@ -154,8 +154,17 @@ class Photos:
         return set(map(self.source.label, self.names + self.videos))
 
 
-def _is_only_a_frame(image: Image) -> bool:
-    return image.sequence is not None and image.name == str(image.frame)
+def _originals(names: Sequence[str]) -> list[str]:
+    """Without what was made of a photo beside them: masks/a.png of images/a.jpg, and a_labels.jpg by `show`."""
+    stems = [os.path.splitext(name)[0] for name in names]
+    pictures = {stem for stem, name in zip(stems, names, strict=True) if name.lower().endswith(_PICTURES)}
+    made = {f"masks/{stem.removeprefix('images/')}" for stem in pictures if stem.startswith("images/")}
+    drawn = {stem.rpartition("/")[2] + DRAWN for stem in pictures}
+    return [
+        name
+        for name, stem in zip(names, stems, strict=True)
+        if stem not in made and stem.rpartition("/")[2] not in drawn
+    ]
 
 
 @contextmanager

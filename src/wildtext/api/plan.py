@@ -59,6 +59,13 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     engines: Annotated[list[str | PlannedEngine], msgspec.Meta(min_length=1)]
 
 
+_SHAPE = (
+    'A plan has engines = ["NAME", ...], and then [[datasets]], in double brackets, before each dataset.\n'
+    f"A dataset's keys: {', '.join(PlannedDataset.__struct_fields__)}.\n"
+    f"An engine's, in braces in place of its name: {', '.join(PlannedEngine.__struct_fields__)}."
+)
+
+
 class Plan(NamedTuple):
     """Everything has a name, and every path can be opened as it is."""
 
@@ -92,7 +99,7 @@ def read_plan(plan: StrPath, data: StrPath | None = None) -> Plan:
                 raise InputError(f"{file}: is not one file.\nGive a .toml plan.")
             found = msgspec.convert(tomllib.loads(source.text(source.names[0])), _File)
         except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
-            raise InputError(f"{file}: {error}.\nSee `wildtext bench --help` for a plan.") from error
+            raise InputError(f"{file}: {error}.\n{_SHAPE}") from error
     if data is not None and not os.path.isdir(data):
         raise InputError(f"{data}: no such folder.\nGive --data the folder that holds the datasets.")
     home = Path() if file.parent == _SHIPPED else file.parent

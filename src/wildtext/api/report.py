@@ -29,12 +29,7 @@ def write_report(
 ) -> None:
     """`sources` are the truth and the results as the user gave them."""
     names = [Path(os.path.abspath(given)).name if is_path(given) else None for given in sources]
-    # The page is made to be sent on, so it names the inputs but not the folders that they lie in.
-    folders = [
-        os.path.join(Path(given).parent, "")
-        for given in (*sources, images)
-        if is_path(given) and Path(given).parent.name
-    ]
+    paths = list(filter(is_path, (*sources, images)))
     with ExitStack() as stack:
         photo = None
         if images is not None:
@@ -45,7 +40,7 @@ def write_report(
             files = photos.found(named)
             result.notes += photos.notes + missing(named, files)
             photo = partial(_photos, photos, files, result)
-        write_text(path, report_page(result, explain(result), everything, photo, names, folders))
+        write_text(path, report_page(result, explain(result), everything, photo, names, paths))
 
 
 def _photos(

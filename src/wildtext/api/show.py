@@ -10,7 +10,7 @@ from PIL import Image, ImageFont
 
 from wildtext.api.film import write_film
 from wildtext.api.job import refuse_all
-from wildtext.api.photos import missing, open_photos, present
+from wildtext.api.photos import DRAWN, missing, open_photos, present
 from wildtext.api.pictures import photo_folder
 from wildtext.api.read import files_of, read
 from wildtext.api.score import score
@@ -101,7 +101,7 @@ class Pictures:
         else:
             stems = file_stems(self._truth)
             pictures = self._draw(self._places, lambda picture: encoded(picture, "JPEG", quality=90))
-            named = ((f"{stems[place]}_labels.jpg", content) for place, content in pictures)
+            named = ((f"{stems[place]}{DRAWN}.jpg", content) for place, content in pictures)
             self.files = write_files(path, named, self._inputs)
         if lacking := sorted(self._fonts.lacking):
             self.warnings.append(
@@ -121,7 +121,7 @@ class Pictures:
         if photos_only := len(self) - sum(map(len, sequences.values())):
             self.warnings.append(f"left out {counted(photos_only, 'photo')}, as only frames make a video")
         stems = sequence_stems(self._truth)
-        paths = [path.with_suffix("") / f"{stems[each]}_labels{path.suffix}" for each in sequences]
+        paths = [path.with_suffix("") / f"{stems[each]}{DRAWN}{path.suffix}" for each in sequences]
         paths = paths if len(paths) > 1 else [path]
         for each in paths:
             protect_inputs(each, self._inputs)

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from wildtext.data.dataset import Dataset
+from wildtext.data.words import NO_TRACK
 from wildtext.geometry.arrays import Bools
 
 Severity = Literal["error", "warning"]
@@ -22,12 +23,14 @@ class Finding(NamedTuple):
     word: int | None = None
     text: str | None = None
     detail: str | None = None
+    track: int | None = None
 
     @property
     def place(self) -> str:
+        track = None if self.track is None else f"ID {self.track}"
         if self.line:
-            return f"{self.file}:{self.line}"
-        within = None if self.word is None else f"image {self.image} word {self.word}"
+            return ", ".join(filter(None, [f"{self.file}:{self.line}", track]))
+        within = None if self.word is None else f"image {self.image} {track or f'word {self.word}'}"
         return ", ".join(filter(None, [self.file or (None if within else self.image), within]))
 
 
@@ -46,12 +49,13 @@ class Fault(NamedTuple):
 
 def word_findings(dataset: Dataset, chosen: Bools, details: Sequence[str | None] = ()) -> list[Finding]:
     """`details` are given for the chosen words alone."""
-    index = np.flatnonzero(chosen)
-    images = dataset.offsets.searchsorted(index, "right") - 1
-    columns = images, dataset.words.line[index], index - dataset.offsets[images], dataset.words.text[index]
+    words, index = dataset.words, np.flatnonzero(chosen)
+    owners = dataset.offsets.searchsorted(index, "right") - 1
+    images = [dataset.images[owner] for owner in owners.tolist()]
+    columns = words.line[index], index - dataset.offsets[owners], words.text[index], words.track[index]
     return [
-        Finding(dataset.images[image].file, line or None, dataset.images[image].full_name, word, text, detail)
-        for image, line, word, text, detail in zip(
-            *(column.tolist() for column in columns), details or [None] * len(index), strict=True
+        Finding(image.file, line or None, image.full_name, word, text, detail, None if track == NO_TRACK else track)
+        for image, detail, line, word, text, track in zip(
+            images, details or [None] * len(index), *(column.tolist() for column in columns), strict=True
         )
     ]

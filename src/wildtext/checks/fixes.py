@@ -12,7 +12,7 @@ from wildtext.geometry.arrays import Bools
 from wildtext.geometry.rings import untangled
 
 
-def mended(dataset: Dataset, shapes: Shapes, policy: str | None) -> tuple[Dataset, list[Fault]]:
+def mended(dataset: Dataset, shapes: Shapes, sets_language: bool) -> tuple[Dataset, list[Fault]]:
     """The dataset with what is safe put right, and every change, under the code of the fault that it mends."""
     words, changes = dataset.words, []
 
@@ -40,7 +40,7 @@ def mended(dataset: Dataset, shapes: Shapes, policy: str | None) -> tuple[Datase
         attributes[word] = {key: value for key, value in attributes[word].items() if key != "marked_by"} | {
             "orientation": "#"
         }
-    if policy == "dost" and words.attribute("language").astype(bool).any():  # or their format has no place for it
+    if sets_language:
         for word in np.flatnonzero(note("language", "set from the text", wrong_languages(words) & ~gone)).tolist():
             attributes[word] = {**(attributes[word] or {}), "language": dost_language(words.text[word])}
 

@@ -91,12 +91,18 @@ def wrong_languages(words: Words) -> Bools:
 def dost_policy(dataset: Dataset) -> Iterator[Fault]:
     """Four corners, a quality of which low is don't care, a language that follows from the text, and no symbols."""
     words = dataset.words
-    yield _fault(dataset, "vertices", "error", "DOST outlines have four corners", words.polygons.sizes != 4)
+    yield _fault(
+        dataset,
+        "vertices",
+        "error",
+        "DOST outlines have four corners, as `convert --shape quad` makes",
+        words.polygons.sizes != 4,
+    )
     quality = words.attribute("quality")
     legible = _among(quality, "high", "medium")
     about = "DOST's quality is high or medium for a word that counts, and low for don't care"
     yield _fault(dataset, "quality", "error", about, legible == words.ignore, quality)
-    about = "DOST's language is Latin for Latin letters and digits alone, and else Japanese"
+    about = "DOST's language is Latin for Latin letters and digits alone, and else Japanese; --fix sets it"
     yield _fault(dataset, "language", "error", about, wrong_languages(words), words.attribute("language"))
     symbols = _texts(
         words, lambda text: any(script_of_character(c) == "symbols" and c not in _ITERATION_MARKS for c in text)

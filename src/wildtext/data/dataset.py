@@ -39,6 +39,11 @@ class Image(NamedTuple):
         """Unique within a dataset, as frames of different videos may share a name."""
         return self.name if self.sequence is None else f"{self.sequence}/{self.name}"
 
+    @property
+    def is_only_a_frame(self) -> bool:
+        """Whether it has no name but its number."""
+        return self.sequence is not None and self.name == str(self.frame)
+
     def has_other_size(self, size: tuple[int, int]) -> bool:
         """By more than the pixel that an odd side gains in a video. An unknown size is no other."""
         return bool(self.width and self.height and max(abs(self.width - size[0]), abs(self.height - size[1])) > 1)

@@ -32,7 +32,7 @@ _PICTURES = (
 )  # a download has them beside labels
 
 
-_LITTER = re.compile(r"/$|/\.|/__MACOSX/|\.bak[0-9]*(/|$)")
+_LITTER = re.compile(r"/$|/\.|/__MACOSX/|\.bak[0-9]*(/|$)|\.cache/")
 
 
 class Source:
@@ -173,7 +173,7 @@ def _damaged(label: str, error: Exception) -> InputError:
 
 
 def _is_litter(name: str) -> bool:
-    """Folder entries, hidden files, backups, and what macOS adds to a zip."""
+    """Folder entries, hidden files, backups, the cache of a bench, and what macOS adds to a zip."""
     return bool(_LITTER.search("/" + name.removeprefix("./")))
 
 

@@ -76,7 +76,9 @@ def distinct_attributes(dataset: Dataset) -> list[Mapping[str, Any]]:
 
 
 def file_stems(dataset: Dataset, prefix: str = "") -> list[str]:
-    return safe_stems(dataset.names, prefix)
+    """A frame is numbered as `video frames` numbers its picture."""
+    images = (image._replace(name=f"{image.frame:06}") if image.is_only_a_frame else image for image in dataset.images)
+    return safe_stems((image.full_name for image in images), prefix)
 
 
 def sequence_stems(dataset: Dataset) -> dict[str, str]:

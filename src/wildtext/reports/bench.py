@@ -38,14 +38,14 @@ def _seconds(row: Row) -> Figure:
     return Figure("" if row.seconds is None else f"{row.seconds:.3f}")
 
 
-def bench_page(rows: Sequence[Row]) -> str:
+def bench_page(rows: Sequence[Row], messages: Sequence[str]) -> str:
     from wildtext.reports.charts import chart
     from wildtext.reports.html import inline, render_page
 
     datasets = {row.dataset: [each for each in rows if each.dataset == row.dataset] for row in rows}
     height = 1.2 + 0.45 * max(map(len, datasets.values()))
     plot = chart([partial(_bars, name, own) for name, own in datasets.items()], "svg", columns=2, size=(6.0, height))
-    return render_page("bench.html", figures=bench_table(rows), chart=inline(plot), rows=rows)
+    return render_page("bench.html", figures=bench_table(rows), chart=inline(plot), rows=rows, messages=messages)
 
 
 def _bars(dataset: str, rows: Sequence[Row], axes: "Axes") -> None:

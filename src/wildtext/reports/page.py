@@ -11,10 +11,11 @@ from wildtext.analysis.causes import MEANINGS
 from wildtext.analysis.confusions import misreadings
 from wildtext.analysis.explanation import Explanation
 from wildtext.analysis.thresholds import Study, grid_for
+from wildtext.files.source import StrPath
 from wildtext.reports.analyses import measure_names
 from wildtext.reports.charts import study_chart
 from wildtext.reports.gallery import WORST, PhotoOf, cards
-from wildtext.reports.html import TEMPLATES, inline, render_page
+from wildtext.reports.html import TEMPLATES, inline, render_page, without_folders
 from wildtext.reports.scores import protocols_table, score_table
 from wildtext.reports.tracks import timeline
 from wildtext.scoring.evaluate import evaluate
@@ -30,15 +31,9 @@ def report_page(
     everything: Results | None,
     photo_of: PhotoOf | None,
     names: Sequence[str | None],
-    private_folders: Sequence[str],
+    paths: Sequence[StrPath],
 ) -> str:
-    """`names` are those of the truth and the results. `private_folders` are taken out of every message."""
-
-    def public(message: str) -> str:
-        for folder in sorted(private_folders, key=len, reverse=True):
-            message = message.replace(folder, "")
-        return message
-
+    """`names` are those of the truth and the results. `paths` are the inputs, whose folders are kept private."""
     shown = [] if result.rules.scores_crops else cards(result, explanation.codes, photo_of)  # first, as it may warn
     script = (TEMPLATES / "report.js").read_text("utf-8")
     sample = None if result.rules.scores_crops or result.rules.follows_tracks else _sample(result)
@@ -61,7 +56,7 @@ def report_page(
         worst=WORST,
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        messages=list(map(public, result.warnings + result.notes)),
+        messages=without_folders(result.warnings + result.notes, paths),
     )
 
 
