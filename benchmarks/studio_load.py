@@ -59,18 +59,8 @@ def write_project(folder):
 
 @contextmanager
 def studio(folder):
-    command = [
-        sys.executable,
-        "-m",
-        "wildtext",
-        "studio",
-        folder,
-        "--no-browser",
-        "--port",
-        "0",
-        "--people",
-        ",".join(PEOPLE),
-    ]
+    options = ["--no-browser", "--port", "0", "--people", ",".join(PEOPLE)]
+    command = [sys.executable, "-m", "wildtext", "studio", folder, *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
         try:
             yield re.findall(r"http\S+", "".join(process.stdout.readline() for _ in range(1 + len(PEOPLE))))

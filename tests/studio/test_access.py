@@ -78,12 +78,8 @@ def test_only_the_projects_pictures_are_served(photos, tmp_path, client):
         connection.execute("UPDATE images SET file = ? WHERE id = 1", [b"../outside.png"])
     with wildtext.studio.running(folder, port=0) as studio:
         ann = client(studio.once)
-        assert [ann.get(f"api/images/{image}/picture").status_code for image in (1, 2, 4, 10**30)] == [
-            422,
-            200,
-            422,
-            422,
-        ]
+        answers = [ann.get(f"api/images/{image}/picture").status_code for image in (1, 2, 4, 10**30)]
+        assert answers == [422, 200, 422, 422]
         paths = ("todo.md", "a.png", "wildtext-studio.db", ".wildtext-studio/links.json", "%2e%2e/access.py")
         assert {ann.get(path).status_code for path in paths} == {404}
 

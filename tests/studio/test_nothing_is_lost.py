@@ -102,6 +102,20 @@ def test_edits_made_while_the_server_is_away_outlast_the_tab(photos, tab):
     assert texts(folder) == ["before", "during"]
 
 
+def test_a_text_that_is_being_typed_is_stored_when_the_browser_goes_back(photos, start, tab):
+    ann = tab(start(folder := photos())["ann"])
+    for page in ("Images", "Annotate"):
+        ann.page.get_by_role("link", name=page).click()
+    ann.showing("a")
+    ann.press("q")
+    ann.click(*PARK)
+    ann(".typing input").fill("PARK")
+    ann.page.go_back()
+    expect(ann(".card")).to_have_count(3)
+    ann.saved()
+    assert texts(folder) == ["PARK"]
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
 def test_a_full_disk_shows_and_the_edit_is_stored_once_there_is_room(photos, tab):
     import resource
@@ -119,6 +133,9 @@ def test_a_full_disk_shows_and_the_edit_is_stored_once_there_is_room(photos, tab
             ann.says("cannot write")
             expect(ann("#saved")).to_have_text("2 not saved")
             assert texts(folder) == ["before"]
+            ann.button("Export")
+            ann.button("Download")
+            expect(ann(".outcome")).to_contain_text("lacks the edits that are not saved")
             resource.prlimit(server.pid, resource.RLIMIT_FSIZE, usual)
             ann.saved()
         finally:

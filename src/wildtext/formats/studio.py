@@ -115,7 +115,8 @@ def as_sheets(dataset: Dataset) -> Iterator[list[Shape]]:
     """Each image's words as shapes, which are numbered within it."""
     for part in map(dataset.part, batches(dataset.sizes + 1, _BATCH)):
         words, order = part.words, (np.arange(len(part.words)) - part.offsets[part.word_images]).tolist()
-        points = list(zip(*words.polygons.xy.T.tolist(), strict=True))
+        xy, whole = words.polygons.xy, words.polygons.xy.astype(np.int64)
+        points = list(zip(*(whole if (whole == xy).all() else xy).T.tolist(), strict=True))  # 10 is shorter than 10.0
         columns = (
             map(str, order),
             [points[start:stop] for start, stop in pairwise(words.polygons.offsets.tolist())],

@@ -37,7 +37,7 @@ export function show() {
   set({ unsent: waiting.length, shapes: withChanges((state.sheet?.shapes ?? []).map(whole), own) });
 }
 
-export async function flush() {
+async function flush() {
   if (sending) return;
   sending = true;
   while (waiting.length) {

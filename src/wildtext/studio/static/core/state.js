@@ -1,4 +1,6 @@
 // All that the page shows. It is changed only through `set`.
+import { sentence } from "./wording.js";
+
 export const state = {
   project: null,
   page: "editor",
@@ -17,7 +19,7 @@ export const state = {
   suggestions: { shapes: [], ready: true },
   mode: "none",
   suggestion: null, // the one that was clicked
-  inspection: { findings: [], covered: [] },
+  inspection: { findings: [], covered: [] }, // with the `shapes` that it is about
 
   tool: "select",
   outlineTool: null, // the last one used
@@ -59,12 +61,12 @@ export function onChange(callback) {
   listener = callback;
 }
 
-/** The server's messages are "what.\nWhat to do." */
+/** The server's messages are "what.\nWhat to do.", and start in lower case. A name at the start must stay as it is. */
 export function say(message, kind = "info") {
-  const text = message[0].toUpperCase() + message.slice(1).replaceAll("\n", " ");
-  const toast = { text: kind === "info" || /^\S+[./_\d]\S/.test(message) ? message.replaceAll("\n", " ") : text, kind };
+  const isKept = kind === "info" || /^\S+[./_\d]\S/.test(message);
+  const toast = { text: (isKept ? message : sentence(message)).replaceAll("\n", " "), kind };
   set({ toast });
-  setTimeout(() => state.toast === toast && set({ toast: null }), 3500 + 45 * text.length);
+  setTimeout(() => state.toast === toast && set({ toast: null }), 3500 + 45 * message.length);
 }
 
 export const complain = (error) => say(error.message, "error");

@@ -2,6 +2,7 @@
 import { toRedo, toUndo } from "../core/history.js";
 import { isOpenForWork } from "../core/shapes.js";
 import { set, state } from "../core/state.js";
+import { counted, number, sentence } from "../core/wording.js";
 import { step, takeAnyWork, travel } from "../work/navigation.js";
 import { canConfirm, finishImage, sendBack } from "../work/review.js";
 import { Editor } from "./editor.js";
@@ -9,7 +10,7 @@ import { ExportDialog } from "./export.js";
 import { Gallery } from "./gallery.js";
 import { Help } from "./help.js";
 import { MaskDialog } from "./mask.js";
-import { Avatar, Button, Icon, StateChip, counted, html, number, sentence } from "./parts.js";
+import { Avatar, Button, Icon, StateChip, html } from "./parts.js";
 import { Progress } from "./progress.js";
 
 const PAGES = { editor: Editor, images: Gallery, progress: Progress };

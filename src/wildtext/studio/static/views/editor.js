@@ -3,6 +3,7 @@ import { useEffect, useState } from "../vendor/hooks.js";
 import { post } from "../core/server.js";
 import { chosen, isOpenForWork, isVideo, live, offered, pending, selection } from "../core/shapes.js";
 import { set, state } from "../core/state.js";
+import { percent } from "../core/wording.js";
 import { useTool } from "../work/drawing.js";
 import { loadSuggestions } from "../work/navigation.js";
 import * as suggesting from "../work/suggesting.js";
@@ -56,7 +57,7 @@ export function Editor() {
     <section class="stage">
       <${SuggestionBar} />
       <${Canvas} />
-      <footer class="hint"><span>${hint()}</span><span class="soft">${sheet.size.join(" × ")} · ${Math.round(100 * state.view.scale)} %</span></footer>
+      <footer class="hint"><span>${hint()}</span><span class="soft">${sheet.size.join(" × ")} · ${percent(state.view.scale)}</span></footer>
       ${isVideo() && html`<${Timeline} />`}
     </section>
     <aside><${Inspector} /><${WordList} /><${Review} /></aside>

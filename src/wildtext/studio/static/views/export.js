@@ -16,7 +16,7 @@ const OTHERS = [
 ];
 
 async function download(wanted) {
-  await settled();
+  const unsent = (await settled()) ? [] : ["this lacks the edits that are not saved yet"];
   const response = await call("export", wanted);
   const name = decodeURIComponent(response.headers.get("content-disposition").split("''")[1]);
   const link = Object.assign(document.createElement("a"), {
@@ -25,7 +25,7 @@ async function download(wanted) {
   });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
-  return { name, messages: JSON.parse(decodeURIComponent(response.headers.get("x-messages"))) };
+  return { name, messages: [...unsent, ...JSON.parse(decodeURIComponent(response.headers.get("x-messages")))] };
 }
 
 export function ExportDialog() {

@@ -1,7 +1,8 @@
 // The photos and videos as cards, to open or to assign.
 import { useState } from "../vendor/hooks.js";
 import { get, post } from "../core/server.js";
-import { say, state } from "../core/state.js";
+import { complain, say, state } from "../core/state.js";
+import { counted, number, sentence } from "../core/wording.js";
 import {
   Avatar,
   Button,
@@ -12,10 +13,7 @@ import {
   StateBar,
   StateChip,
   classes,
-  counted,
   html,
-  number,
-  sentence,
   useAnswer,
 } from "./parts.js";
 
@@ -25,7 +23,7 @@ export function Gallery() {
   const [filter, setFilter] = useState(lastFilter);
   const [ticked, setTicked] = useState([]);
   const query = new URLSearchParams(Object.entries(filter).filter(([, value]) => value !== null));
-  const answer = useAnswer(() => get(`cards?${query}`), [filter]);
+  const answer = useAnswer(() => get(`cards?${query}`), [filter], complain);
   const change = (changes) => (setFilter((lastFilter = { ...filter, page: 0, ...changes })), setTicked([]));
   if (!answer) return html`<main class="page" />`;
 

@@ -3,11 +3,12 @@ import { useLayoutEffect, useRef } from "../vendor/hooks.js";
 import { call, post } from "../core/server.js";
 import { chosen, field, findingsOf, isVideo, live, offered, selection } from "../core/shapes.js";
 import { set, state } from "../core/state.js";
+import { counted, percent, sentence } from "../core/wording.js";
 import { canFinish, outlineOf, redraw } from "../work/drawing.js";
 import { acceptAndType, asShown } from "../work/suggesting.js";
 import { readRegion, setText, setTrackText, startTyping } from "../work/text.js";
 import * as words from "../work/words.js";
-import { Button, Icon, Segments, classes, counted, html, sentence, useAnswer } from "./parts.js";
+import { Button, Icon, Segments, classes, html, useAnswer } from "./parts.js";
 
 const ORIENTATIONS = [
   ["h", "Level"],
@@ -19,7 +20,6 @@ const QUALITIES = [
   ["medium", "Medium"],
   ["low", "Low"],
 ];
-const percent = (share) => `${Math.round(100 * share)} %`;
 
 export function Inspector() {
   const [shape, several] = [chosen(), selection().length > 1];

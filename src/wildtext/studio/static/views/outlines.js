@@ -89,9 +89,9 @@ function tags(items) {
     .toSorted((one, other) => other.isLit - one.isLit)
     .map((item) => {
       const { shape, tone, isLit, points } = item;
-      const whole = shape.kind === "face" ? "face" : shape.ignore ? "" : (shape.text ?? "");
-      if (!whole || state.typing?.id === shape.id || placed.length > 300) return null;
-      const text = whole.length > 40 ? `${[...whole].slice(0, 36).join("")}…` : whole;
+      const full = shape.kind === "face" ? "face" : shape.ignore ? "" : (shape.text ?? "");
+      if (!full || state.typing?.id === shape.id || placed.length > 300) return null;
+      const text = full.length > 40 ? `${[...full].slice(0, 36).join("")}…` : full;
       const [own, width] = [bounds(points), ruler.measureText(text).width + 10];
       const [left, top, right, bottom] = own;
       const highest = points.find((point) => point[1] < top + 3);

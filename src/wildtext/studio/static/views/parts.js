@@ -3,18 +3,13 @@ import { useEffect, useLayoutEffect, useRef, useState } from "../vendor/hooks.js
 import htm from "../vendor/htm.js";
 import { h } from "../vendor/preact.js";
 import { set } from "../core/state.js";
+import { number, sentence } from "../core/wording.js";
 import { attempt } from "../work/keys.js";
 import { ICONS } from "./icons.js";
 
 export const html = htm.bind(h);
 
 export const classes = (...names) => names.filter(Boolean).join(" ");
-
-export const number = (value) => value.toLocaleString("en");
-
-export const counted = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
-
-export const sentence = (text) => text[0].toUpperCase() + text.slice(1);
 
 export const STATES = ["confirmed", "annotated", "returned", "new"];
 
@@ -82,7 +77,7 @@ export function Dialog({ title, kind, children, ...rest }) {
 }
 
 /** The latest answer of `ask`, which is asked again when `inputs` change, but never twice at once. */
-export function useAnswer(ask, inputs) {
+export function useAnswer(ask, inputs, onFailure = () => {}) {
   const [answer, setAnswer] = useState();
   const line = useRef({ next: null, busy: false }).current;
   useEffect(() => {
@@ -91,10 +86,7 @@ export function useAnswer(ask, inputs) {
       while (line.next && !line.busy) {
         const asking = line.next;
         Object.assign(line, { next: null, busy: true });
-        await Promise.resolve(asking()).then(
-          (value) => setAnswer(() => value),
-          () => {},
-        );
+        await Promise.resolve(asking()).then((value) => setAnswer(() => value), onFailure);
         line.busy = false;
       }
     })();

@@ -1,7 +1,8 @@
 // Counts, effort by person and by mode, and the agreement between two annotations.
 import { get } from "../core/server.js";
-import { state } from "../core/state.js";
-import { Avatar, STATES, StateBar, counted, html, number, sentence, useAnswer } from "./parts.js";
+import { complain, state } from "../core/state.js";
+import { counted, number, percent, sentence } from "../core/wording.js";
+import { Avatar, STATES, StateBar, html, useAnswer } from "./parts.js";
 
 const MODES = {
   none: "No suggestions",
@@ -10,7 +11,7 @@ const MODES = {
   video: "Video",
   review: "Review",
 };
-const percent = (share) => (share === null ? "–" : `${(100 * share).toFixed(1)} %`);
+const share = (value) => (value === null ? "–" : percent(value, 1));
 const duration = (seconds) =>
   seconds < 90
     ? `${Math.round(seconds)} s`
@@ -38,7 +39,7 @@ function rates(efforts) {
 }
 
 export function Progress() {
-  const answer = useAnswer(() => get("progress"), [state.unsent > 0]);
+  const answer = useAnswer(() => get("progress"), [state.unsent > 0], complain);
   if (!answer) return html`<main class="page" />`;
   const { states, words, people, efforts, agreement } = answer;
   const columns = ["Words", "Time", "Actions", "Seconds a word", "Actions a word"];
@@ -80,8 +81,8 @@ function Agreement({ images, waiting, matched, iou, same_text: sameText, differe
       !images
         ? html`<p class="soft">Under <a href="#images">Images</a>, ask someone for a second annotation. They work on an empty copy, and the two are compared here.</p>`
         : html`
-      <div class="figures"><${Figure} value=${percent(matched)} label="Outlines matched at IoU 0.5" />
-        <${Figure} value=${iou?.toFixed(3) ?? "–"} label="Mean IoU of those" /><${Figure} value=${percent(sameText)} label="With the same text" />
+      <div class="figures"><${Figure} value=${share(matched)} label="Outlines matched at IoU 0.5" />
+        <${Figure} value=${iou?.toFixed(3) ?? "–"} label="Mean IoU of those" /><${Figure} value=${share(sameText)} label="With the same text" />
         <${Figure} value=${number(different)} label="Disagreements" /></div>
       ${
         different > 0 &&

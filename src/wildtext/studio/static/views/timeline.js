@@ -3,10 +3,11 @@ import { useEffect, useMemo, useRef } from "../vendor/hooks.js";
 import { get } from "../core/server.js";
 import { chosen, selection } from "../core/shapes.js";
 import { set, state } from "../core/state.js";
+import { number } from "../core/wording.js";
 import { attempt } from "../work/keys.js";
 import { open } from "../work/navigation.js";
 import * as video from "../work/video.js";
-import { Button, classes, html, number, useAnswer } from "./parts.js";
+import { Button, classes, html, useAnswer } from "./parts.js";
 
 const CELLS = { k: "set", p: "propagated", w: "weak" };
 

@@ -2,11 +2,12 @@
 import { useEffect, useMemo, useRef } from "../vendor/hooks.js";
 import { field, findingsOf, isVideo, offered, pending, visible } from "../core/shapes.js";
 import { state } from "../core/state.js";
+import { counted, percent } from "../core/wording.js";
 import { offer } from "../work/suggesting.js";
 import { reveal, zoomTo } from "../work/view.js";
 import { selectAndReveal } from "../work/words.js";
 import { toneOf } from "./outlines.js";
-import { Icon, classes, counted, html } from "./parts.js";
+import { Icon, classes, html } from "./parts.js";
 
 export function WordList() {
   const { shapes, selected, inspection, sheet, typing } = state;
@@ -37,7 +38,7 @@ export function WordList() {
       ${waiting.map(
         (shape) => html`<li key=${shape.id} class=${classes("suggested", shape === current && "offered")}
         onClick=${() => (offer(shape.id), reveal(shape.points))} onDblClick=${() => zoomTo(shape.points)}>
-        <i /><bdi class=${classes(!shape.text && "soft")}>${shape.text ?? "No text"}</bdi><small class="soft">${shape.score && `${Math.round(100 * shape.score)} %`}</small>
+        <i /><bdi class=${classes(!shape.text && "soft")}>${shape.text ?? "No text"}</bdi><small class="soft">${shape.score && percent(shape.score)}</small>
       </li>`,
       )}
     </ul>

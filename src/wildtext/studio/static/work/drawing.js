@@ -36,7 +36,7 @@ export function cancel() {
 }
 
 /** The guide that the next click belongs on, if it does. */
-export const nextGuide = () =>
+const nextGuide = () =>
   state.tool === "guided" && state.draft?.length >= 4 && guides(state.draft.slice(0, 4))[state.draft.length - 4];
 
 export function snapped(point, free) {

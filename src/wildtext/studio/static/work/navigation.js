@@ -10,7 +10,7 @@ import { fit, leavePatch, reveal } from "./view.js";
 const KEPT = 6;
 const pictures = new Map(); // promises, by image
 const sheets = new Map(); // the neighbours', for when the server is away
-let journey = 0;
+let journey = 0; // counts the calls of `open`, of which only the last may arrive
 
 function keep(map, key, value) {
   map.delete(key);

@@ -6,7 +6,7 @@ import { chosen, isOpenForWork, pending } from "../core/shapes.js";
 import { say, set, state } from "../core/state.js";
 import { step, takeWork } from "./navigation.js";
 
-let warnedOf = null;
+let warnedOf = null; // the image whose errors were last pointed out
 
 export const canConfirm = () =>
   state.sheet.state === "annotated" && state.sheet.annotator !== state.project.person && !state.sheet.second;

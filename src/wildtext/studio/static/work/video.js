@@ -62,19 +62,19 @@ export async function nextFlagged() {
   return zoomTo(shape.points);
 }
 
-let show = 0;
+let presses = 0; // of Play and Pause, so that only the last one's loop goes on
 
 export async function togglePlaying() {
-  const turn = ++show;
+  const turn = ++presses;
   set({ playing: !state.playing });
-  const goesOn = () => state.playing && turn === show;
+  const goesOn = () => state.playing && turn === presses;
   while (goesOn()) {
     const pause = new Promise((resolve) => setTimeout(resolve, FRAME_TIME));
     const next = state.sheet.next && (await get(`images/${state.sheet.next}`).catch(() => null));
     if (!goesOn() || next?.sequence !== state.sheet.sequence || !(await open(next.id, { sheet: next }))) break;
     await pause;
   }
-  if (turn !== show) return;
+  if (turn !== presses) return;
   set({ playing: false });
   if (state.page === "editor") history.replaceState(null, "", `#${state.sheet.id}`);
 }

@@ -18,15 +18,15 @@ function framing([left, top, right, bottom], share, most) {
   return { scale, x: (width - scale * (left + right)) / 2, y: (height - scale * (top + bottom)) / 2 };
 }
 
-const whole = () => framing([0, 0, ...state.sheet.size], 0.96, 8);
+const overview = () => framing([0, 0, ...state.sheet.size], 0.96, 8);
 
-export const fit = () => set({ view: { ...whole(), fitted: true } });
+export const fit = () => set({ view: { ...overview(), fitted: true } });
 
 /** With a margin, so that an outline that is too small can be enlarged. */
-export const zoomTo = (points) => set({ view: framing(bounds(points), 0.6, Math.max(8, whole().scale)) });
+export const zoomTo = (points) => set({ view: framing(bounds(points), 0.6, Math.max(8, overview().scale)) });
 
 export function zoomBy(factor, centre = state.viewport.map((side) => side / 2)) {
-  const scale = Math.min(MOST_ZOOM, Math.max(whole().scale / 2, state.view.scale * factor));
+  const scale = Math.min(MOST_ZOOM, Math.max(overview().scale / 2, state.view.scale * factor));
   const [x, y] = toPicture(centre);
   set({ view: { scale, x: centre[0] - x * scale, y: centre[1] - y * scale } });
 }
