@@ -1,7 +1,6 @@
-"""Time wildtext's engine beside RapidOCR, on the same photos and cores. docs/spotting.md has the method."""
+"""Time wildtext's engine beside RapidOCR, on the same photos and cores. docs/engine.md has the method."""
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
@@ -10,6 +9,7 @@ from pathlib import Path
 
 import wildtext
 from wildtext.reports.tables import Figure, Table, render
+from wildtext.threads import cores
 
 HERE = Path(__file__).resolve().parent
 WILDTEXT = sys.executable, "-m", "wildtext", "spot"
@@ -42,7 +42,7 @@ def main():
         speeds.append(len(found.truth) / seconds)
         scores = (f"{100 * each:.2f}" for each in (found.f, found.subsets["curved"].recall, read.f))
         rows.append([name, *map(Figure, [*scores, f"{speeds[-1]:.2f}", f"{speeds[-1] / speeds[0]:.2f}x"])])
-    header = [f"{len(found.truth)} photos, {os.cpu_count()} cores", "F", "Curved recall", "E2E F", "Photos/s", "Ratio"]
+    header = [f"{len(found.truth)} photos, {cores()} cores", "F", "Curved recall", "E2E F", "Photos/s", "Ratio"]
     print(render([Table(header, rows)], "markdown"))
 
 

@@ -69,6 +69,11 @@ def test_blank_photos_of_any_shape(engine, size):
     assert len(engine.spot(Image.new("RGB", size, "grey"))) == 0
 
 
+def test_a_panorama_wider_than_opencv_can_sample(engine):
+    photo = sign("MARKET", ImageFont.load_default(150), (33_000, 250), (16_000, 125))
+    assert engine.spot(photo).text.tolist() == ["MARKET"]
+
+
 def test_a_copy_of_the_network_is_an_engine_and_other_files_are_not(tmp_path):
     (tmp_path / "own.onnx").write_bytes(SHIPPED.read_bytes())
     words = load(settings_for(str(tmp_path / "own.onnx"), read=False)).spot(sign("MARKET"))

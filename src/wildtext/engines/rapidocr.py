@@ -13,7 +13,7 @@ from wildtext.engines.engine import Engine, PhotoError, Settings
 from wildtext.engines.libraries import rapidocr_model
 from wildtext.errors import InputError
 from wildtext.extras import require
-from wildtext.geometry.arrays import Floats
+from wildtext.geometry.arrays import Floats, owners
 
 # Without a path it may download a model.
 _MODELS = {
@@ -87,10 +87,10 @@ def _words(box: Floats, line: str, pieces: Sequence[tuple[str, Any]]) -> Iterato
     if not _EAST_ASIAN.search(line):
         yield from pieces
         return
-    owners = np.repeat(range(len(pieces)), [len(text) for text, _ in pieces])
+    piece_of = owners(np.array([len(text) for text, _ in pieces], np.int64))  # each character
     start = 0
     for word in line.split():
-        yield word, _part(box, np.concatenate([pieces[owner][1] for owner in owners[start : start + len(word)]]))
+        yield word, _part(box, np.concatenate([pieces[piece][1] for piece in piece_of[start : start + len(word)]]))
         start += len(word)
 
 

@@ -11,19 +11,20 @@ from PIL import Image
 from wildtext.data.words import Words
 from wildtext.engines.adapting import enlarged
 from wildtext.engines.builtin.card import card_in
+from wildtext.engines.builtin.patches import Patch, patches
 from wildtext.engines.builtin.pixels import network_input
 from wildtext.engines.builtin.recogniser import recogniser_for, version_of
 from wildtext.engines.builtin.words import bare
 from wildtext.engines.engine import Engine, Settings
 from wildtext.files.networks import session
-from wildtext.geometry.arrays import Bools, ratio
+from wildtext.geometry.arrays import Bools, Floats, ratio
 from wildtext.geometry.bands import Bands
 from wildtext.geometry.overlaps import overlaps
 from wildtext.geometry.polygons import Polygons
 
 _FAST = 0.75  # of the size
 _SAME = 0.5  # the share of the smaller of two outlines that lies in the other
-_FEWEST_PIXELS = 30
+_TEXT, _FEWEST_PIXELS = 0.5, 30  # DeconvNet's least probability of a pixel, and its least patch
 
 
 def model_file(engine: str) -> Path:
@@ -87,19 +88,14 @@ def unsuppressed(polygons: Polygons) -> Bools:
 
 class DeconvNet(Baseline):
     def _words(self, outputs: list[MatLike], size: tuple[int, int]) -> Words:
-        """One polygon for each patch of text, scored by its mean probability."""
-        logits = outputs[0][0, 0]
-        _, labels, boxes, _ = cv2.connectedComponentsWithStats((logits > 0).view(np.uint8), connectivity=4)
-        rings, scores = [], []
-        for label in np.flatnonzero(boxes[1:, cv2.CC_STAT_AREA] >= _FEWEST_PIXELS) + 1:
-            left, top, width, height, _ = boxes[label]
-            window = slice(top, top + height), slice(left, left + width)
-            own = labels[window] == label
-            [contour], _ = cv2.findContours(own.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-            ring = cv2.approxPolyDP(contour, 1.5, closed=True)[::-1]
-            if Polygons.from_rings([ring[:, 0]]).tangled[0]:  # a neck of one pixel is walked twice
-                ring = cv2.convexHull(contour)
-            rings.append(ring[:, 0] + np.array([left + 0.5, top + 0.5]))
-            scores.append(float(np.mean(1 / (1 + np.exp(-logits[window][own])))))
-        words = Words(Polygons.from_rings(rings), score=scores)
-        return words[(words.score >= self._card.least_score) & ~words.polygons.flat]
+        found = list(patches(outputs[0][0, 0], _TEXT, _FEWEST_PIXELS, self._card.least_score))
+        words = Words(Polygons.from_rings(list(map(_outline, found))), score=[patch.score for patch in found])
+        return words[~words.polygons.flat]
+
+
+def _outline(patch: Patch) -> Floats:
+    contour = patch.contour()
+    ring = cv2.approxPolyDP(contour, 1.5, closed=True)[::-1]
+    if Polygons.from_rings([ring[:, 0]]).tangled[0]:  # a neck of one pixel is walked twice
+        ring = cv2.convexHull(contour)
+    return ring[:, 0].astype(np.float64) + 0.5

@@ -12,7 +12,7 @@ Kind = Literal["detector", "poly-frcnn", "deconvnet"]
 
 
 class Card(msgspec.Struct):
-    """`kind` says what the outputs mean. A photo is searched at `size`, and words are kept from `least_score`."""
+    """`kind` says what the outputs mean. A baseline searches at `size`, and keeps words from `least_score`."""
 
     version: int = VERSION
     kind: Kind = "detector"

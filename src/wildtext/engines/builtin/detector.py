@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-import cv2
 import numpy as np
 from cv2.typing import MatLike
 
+from wildtext.engines.builtin.patches import patches
 from wildtext.engines.builtin.pixels import network_input
 from wildtext.engines.builtin.ribbons import Ribbon, ribbon_of
 from wildtext.errors import InputError
@@ -39,16 +39,9 @@ class Detector:
 def ribbons(maps: MatLike, photo_size: tuple[int, ...], least_score: float) -> list[Ribbon]:
     scale = np.divide(photo_size, maps.shape[:0:-1])
     pixel = float(np.sqrt(scale.prod()))
-    kernels = (maps[0] > np.log(_KERNEL / (1 - _KERNEL))).view(np.uint8)
-    _, labels, boxes, _ = cv2.connectedComponentsWithStats(kernels, connectivity=4)
     found = []
-    for label, (left, top, width, height, area) in enumerate(boxes[1:].tolist(), 1):
-        window = slice(top, top + height), slice(left, left + width)
-        own = labels[window] == label
-        score = float(np.mean(1 / (1 + np.exp(-maps[0][window][own]))))
-        if area >= _FEWEST_PIXELS and score >= least_score:
-            [contour], _ = cv2.findContours(own.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-            points = (contour[:, 0] + np.array([left + 0.5, top + 0.5])) * scale @ [1, 1j]
-            margin = float(np.exp(maps[1][window][own].mean())) * pixel / 2
-            found.append(ribbon_of(points, area * pixel**2, pixel, margin, score))
+    for kernel in patches(maps[0], _KERNEL, _FEWEST_PIXELS, least_score):
+        points = (kernel.contour()[:, 0] + 0.5) * scale @ [1, 1j]
+        margin = float(np.exp(maps[1][kernel.window][kernel.own].mean())) * pixel / 2
+        found.append(ribbon_of(points, kernel.area * pixel**2, pixel, margin, kernel.score))
     return found

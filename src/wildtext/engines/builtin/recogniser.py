@@ -25,7 +25,9 @@ _MARGIN = 0.05  # of a given outline's height
 _SPACE = 0.3  # the probability of a space at which two letters are of different words
 _BEST = 0.95  # about the merit of a clear word
 SURE = 0.85  # the merit from which no other reading is tried
-_UNREADABLE = {"am", "ar", "be", "bg", "bn", "fa", "he", "hi", "hy", "ka", "kk", "ko", "ru", "ta", "th", "uk", "ur"}
+_UNREADABLE = frozenset(
+    "am ar be bg bn bo fa gu he hi hy ka kk km kn ko ky lo mk ml mn mr my ne pa ps ru si ta te th uk ur yi".split()  # noqa: SIM905
+)
 
 
 class Piece(NamedTuple):

@@ -112,9 +112,14 @@ def _middle(contour: Points) -> Points:
 
 
 def evenly(line: Points, stations: int, start: float = 0, stop: float = 1) -> Points:
-    along = np.append(0, np.abs(np.diff(line)).cumsum())
+    along = travelled(line)
     points: Points = np.interp(np.linspace(start, stop, stations) * along[-1], along, line)
     return points
+
+
+def travelled(line: Points) -> Floats:
+    """The way along the line to each of its points."""
+    return np.append(0, np.abs(np.diff(line)).cumsum())
 
 
 def length(line: Points) -> float:

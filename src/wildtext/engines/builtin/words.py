@@ -9,7 +9,7 @@ from cv2.typing import MatLike
 from wildtext.data.scripts import is_latin
 from wildtext.data.words import Word
 from wildtext.engines.builtin.recogniser import SURE, Reading, Recogniser
-from wildtext.engines.builtin.ribbons import Ribbon, length
+from wildtext.engines.builtin.ribbons import Ribbon, length, travelled
 
 CLEAR = 0.7  # the detector's score from which a word needs no reading to be believed
 FAINT = 0.6  # and from which a good reading is enough
@@ -74,8 +74,15 @@ def cut(pixels: MatLike, ribbon: Ribbon) -> MatLike:
     spine, tall = rungs.mean(axis=1), abs(rungs[0, 1] - rungs[0, 0])
     height = 48 * int(np.clip(round(tall / 60), 1, 3))
     width = int(np.clip(height * length(spine) / tall, 1, 8000))
-    along = np.append(0, np.abs(np.diff(spine)).cumsum())
+    along = travelled(spine)
     top, bottom = (np.interp((np.arange(width) + 0.5) / width * along[-1], along, side) for side in rungs.T)
     grid = (top + (np.arange(height)[:, None] + 0.5) / height * (bottom - top) - (0.5 + 0.5j)).astype(np.complex64)
-    x, y = np.ascontiguousarray(grid.real), np.ascontiguousarray(grid.imag)
-    return cv2.remap(pixels, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    # OpenCV samples no picture with a side of 32,767 pixels, so it is given only the word's surroundings.
+    rows, columns = _around(grid.imag, pixels.shape[0]), _around(grid.real, pixels.shape[1])
+    x, y = grid.real - columns.start, grid.imag - rows.start
+    return cv2.remap(pixels[rows, columns], x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _around(places: MatLike, side: int) -> slice:
+    first, last = (min(max(int(place), 0), side - 1) for place in (places.min(), places.max()))
+    return slice(first, last + 2)
