@@ -1,10 +1,8 @@
 """`wildtext.synth`."""
 
-import os
 import re
-import tempfile
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,11 +10,11 @@ from wildtext.api.photos import open_photos
 from wildtext.api.read import is_path, read
 from wildtext.api.write import output_for, write
 from wildtext.errors import InputError, counted, examples
-from wildtext.files.output import is_zip
 from wildtext.files.source import StrPath, open_source
 from wildtext.formats.lexicons import read_lexicons
 from wildtext.progress import tracked
 from wildtext.synthesis.choosing import choose
+from wildtext.synthesis.folder import check_room, replacing_folder
 from wildtext.synthesis.fonts import own_fonts
 from wildtext.synthesis.scenes import Recipe
 from wildtext.synthesis.signs import SHAPES
@@ -24,7 +22,6 @@ from wildtext.synthesis.workshop import Backgrounds, making
 
 _SIDES = range(128, 4097)
 _MOST_PHOTOS = 10_000_000
-_OUR_FILES = re.compile(r"labels\.(jsonl?|txt|xml)|(images|masks)/\w*synth_\d+\.\w+")
 
 
 class Synthesised(NamedTuple):
@@ -72,11 +69,11 @@ def synth(
     notes: list[str] = []
     warnings += about_fonts
     grounds = _backgrounds(backgrounds, labels, format, encoding, notes, warnings)
-    _check_room(Path(out), overwrite, [each for each in (backgrounds, labels, words) if is_path(each)])
+    check_room(Path(out), overwrite, [each for each in (backgrounds, labels, words) if is_path(each)])
 
     total = empty = 0
     failures: set[str] = set()
-    with _replacing_folder(Path(out)) as folder:
+    with replacing_folder(Path(out)) as folder:
         with open(folder / "labels.jsonl", "wb") as lines, making(recipe, grounds, count, workers) as photos:
             for made in tracked(photos, count, "Making photos"):
                 (folder / "images" / f"{made.name}.jpg").write_bytes(made.photo)
@@ -139,7 +136,7 @@ def _backgrounds(
     with open_photos(path) as photos:
         if not photos.names:
             raise InputError(f"{path}: found no photos.\nGive a JPEG or PNG, or a folder or zip of them.")
-        dataset, files = None, []
+        dataset = None
         if labels is not None:
             dataset = read(labels, format, images=path, encoding=encoding, sizes=False)
         elif len(photos.source.names) > len(photos.names):
@@ -162,42 +159,3 @@ def _backgrounds(
             )
         names = [name for name in photos.names if name in outlines]
         return Backgrounds(str(path), names, [outlines[name] for name in names])
-
-
-def _check_room(out: Path, overwrite: bool, inputs: Iterable[StrPath]) -> None:
-    """Only what an earlier run wrote is ever replaced, and only on request."""
-    if is_zip(out) or out.suffix.lower() == ".jsonl" or (out.exists() and not out.is_dir()):
-        raise InputError(f"{out}: this writes photos, masks and labels, so it needs a folder.\nName a new one.")
-    for each in inputs:
-        if out.resolve().is_relative_to(Path(each).resolve()) or Path(each).resolve().is_relative_to(out.resolve()):
-            raise InputError(f"{out}: would be mixed up with the input {each}.\nName a folder apart from it.")
-    if not out.exists():
-        return
-    with open_source(out) as there:
-        has_photos = any(name.startswith("images/") for name in there.names)
-        if other := next((name for name in there.names if not (has_photos and _OUR_FILES.fullmatch(name))), None):
-            raise InputError(f"{out}: holds other files, such as {other}.\nName a new or empty folder.")
-        if there.names and not overwrite:
-            raise InputError(f"{out}: holds an earlier run.\nName another folder, or give --overwrite.")
-
-
-@contextmanager
-def _replacing_folder(out: Path) -> Iterator[Path]:
-    """A hidden folder, whose content takes the place of an earlier run's once it is complete."""
-    is_new = not out.exists()
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(".tmp", ".wildtext-", out) as hidden:
-            new = Path(hidden, "new")
-            for name in ("images", "masks"):
-                (new / name).mkdir(parents=True)
-            yield new
-            for old in [*out.glob("labels.*"), *out.glob("images"), *out.glob("masks")]:
-                old.rename(Path(hidden, old.name))
-            for name in sorted(os.listdir(new), key=lambda name: name.startswith("labels")):
-                (new / name).rename(out / name)
-    except OSError as error:
-        raise InputError(f"{out}: cannot write there ({error.strerror}).\nName another folder.") from error
-    finally:
-        if is_new and out.is_dir() and not os.listdir(out):
-            out.rmdir()

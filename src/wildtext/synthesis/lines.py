@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wildtext.geometry.arrays import Floats
+from wildtext.geometry.arrays import Floats, offsets_of
 from wildtext.synthesis.curves import Band, Curve, Points
 from wildtext.synthesis.glyphs import glyph
 
@@ -62,7 +62,7 @@ class Line(NamedTuple):
         x, y = np.vstack([x, np.clip(0, x[[0, 5]], x[[1, 4]])]), np.vstack([y, top, bottom])
         ahead = along + np.arctan2(bend * x, 1 - bend * y) / bend
         below = (2 * y - bend * (x**2 + y**2)) / (1 + np.hypot(bend * x, 1 - bend * y))
-        firsts = np.cumsum([0, *map(len, self.words[:-1])])
+        firsts = offsets_of(list(map(len, self.words)))[:-1]
         limits = [
             extreme.reduceat(extreme.reduce(values), firsts).tolist()
             for extreme in (np.minimum, np.maximum)
