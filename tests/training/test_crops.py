@@ -14,13 +14,15 @@ import torch
 from PIL import ExifTags, Image
 from support import quad
 
+import wildtext
 from wildtext import InputError, Polygons
 from wildtext.formats import studio
 from wildtext.geometry.reshape import regulated
 from wildtext.training.augment import augmented
-from wildtext.training.batches import Batches, _order
+from wildtext.training.batches import Batch, Batches, _order
 from wildtext.training.crop import STATIONS, Crop
 from wildtext.training.examples import Decoded, held_out, open_examples
+from wildtext.training.learner import Learner
 from wildtext.training.machine import Machine
 from wildtext.training.models.design import Design
 from wildtext.training.models.masks import filled, kernel_maps
@@ -95,6 +97,19 @@ def test_a_batch_without_words_still_reaches_every_weight(name):
     assert all(each.grad.isfinite().all() for each in model.parameters())
 
 
+@pytest.mark.parametrize("name", ["detector", "box-frcnn", "poly-frcnn-3", "deconvnet"])
+def test_a_step_as_on_a_gpu(name):
+    """In float16 with a scaled loss, and with every tensor made where the inputs are: any other is on `meta`."""
+    torch.manual_seed(0)
+    model = Design(name).completed().build()
+    learner = Learner(model, Stage(rate=1e-4), Machine(torch.device("cpu"), torch.float16))
+    batch = Batch([torch.randn(2, 3, 64, 64)], [model.targets(crop_of(quad(10, 10, 50, 30), side=64))] * 2)
+    with torch.device("meta"):
+        losses = learner.step(batch, 0.1)
+    assert {(loss.device.type, loss.dtype) for loss in losses.values()} == {("cpu", torch.float32)}
+    assert all(each.isfinite().all() for each in (*losses.values(), *model.parameters()))
+
+
 def test_the_cache_goes_over_its_crops_four_times_and_resumes_in_the_same_order():
     draws = list(islice(_order(0, 5, 4), 40))
     assert sorted(number for number, _, _ in draws[:20]) == sorted([*range(5)] * 4)
@@ -148,6 +163,19 @@ def test_a_turned_photo_is_learnt_upright_and_a_large_one_shrunk(tmp_path):
 def test_labels_that_would_teach_nonsense_are_refused(tmp_path, words, image, message):
     with ExitStack() as stack, pytest.raises(InputError, match=message):
         open_examples(stack, folder_of(tmp_path, (400, 200), words, **image), None)
+
+
+def test_a_photo_that_is_cut_short_is_named_before_the_run(tmp_path):
+    folder_of(tmp_path, (400, 200), [quad(20, 10, 100, 30)], "ab")
+    (tmp_path / "b.png").write_bytes((tmp_path / "b.png").read_bytes()[:100])
+    with ExitStack() as stack, pytest.raises(InputError, match=r"b\.png: not a photo, or a damaged one"):
+        open_examples(stack, tmp_path, None)
+
+
+def test_cropped_words_are_refused(signs, tmp_path):
+    wildtext.crops(signs, tmp_path / "words")
+    with ExitStack() as stack, pytest.raises(InputError, match="has cropped words"):
+        open_examples(stack, tmp_path / "words", None)
 
 
 @pytest.mark.parametrize("listed", ["img2\nimg3\n", "\ufeffimg2.png\r\n\r\n train/img3.jpg \r\nimg_1.jpg"])

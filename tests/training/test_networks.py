@@ -77,6 +77,12 @@ def test_a_shipped_engine_is_its_torch_network(name, image, tmp_path):
     assert theirs[1] == pytest.approx(scores.numpy(), abs=0.001)
 
 
+def test_an_export_takes_a_picture_with_fewer_anchors_than_it_proposes_from(tmp_path):
+    model, tiny = start_of(tmp_path, {}, "poly-frcnn-3", False).model, np.zeros((1, 3, 32, 64), np.float32)
+    polygons, scores = through_onnx(model, tmp_path / "m.onnx", tiny)
+    assert polygons.shape == (len(scores), 6, 2)
+
+
 def test_deconvnet_agrees_with_its_export_which_can_be_trained_again(tmp_path):
     torch.manual_seed(0)
     design = Design("deconvnet", width=0.06)

@@ -187,6 +187,7 @@ def test_a_faulty_schedule_is_named(tmp_path, text, message):
         ({"crop": 100}, "--crop is 100"),
         ({"minutes": float("nan")}, "--minutes is nan"),
         ({"val_share": 1}, "--val-share is 1"),
+        ({"seed": 2**70}, "--seed is"),
         ({"device": "tpu"}, "cannot use the device"),
         ({"protocol": "icdar2015-e2e"}, "Give a detection protocol"),
         ({"weights": "nowhere"}, "nowhere: is no checkpoint"),
@@ -197,6 +198,22 @@ def test_bad_options_are_refused_before_anything_is_written(signs, tmp_path, opt
     with pytest.raises(InputError, match=message):
         wildtext.train(signs, tmp_path / "run", **options)
     assert not (tmp_path / "run").exists()
+
+
+def test_more_processes_than_gpus_are_refused(signs, tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setenv("LOCAL_RANK", "1")
+    with pytest.raises(InputError, match="--nproc-per-node 1"):
+        wildtext.train(signs, tmp_path)
+
+
+def test_the_papers_backbone_says_what_to_install(signs, tmp_path, monkeypatch):
+    (tmp_path / "timm.py").write_text("raise RuntimeError('operator torchvision::nms does not exist')")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "timm", raising=False)
+    with pytest.raises(InputError, match=r"nms does not exist.*\nInstall torchvision"):
+        wildtext.train(signs, tmp_path / "run", "box-frcnn", backbone="inception-resnet-v2")
 
 
 def test_a_run_that_diverges_stops_and_keeps_nothing_broken(signs, tmp_path, monkeypatch):

@@ -34,11 +34,10 @@ from wildtext.cli import options, terminal
 @options.protocol
 @click.option("--device", metavar="NAME", help="cpu or cuda.  [default: cuda if there is one]")
 @click.option("--mixed/--no-mixed", default=True, help="Half precision, where the processor has it.  [default: mixed]")
-@click.option("--seed", type=int, default=0, metavar="N", help="Of every random choice.  [default: 0]")
-@click.option("--only-images", multiple=True, metavar="KEY=VALUE", help="Keep the images with this attribute.")
-@click.option("--only-words", multiple=True, metavar="CONDITION", help="Turn the other words into don't care.")
+@options.seed
+@options.only
 @options.reading
-@click.option("--overwrite", is_flag=True, help="Start afresh, whatever OUT holds.")
+@options.afresh
 def train(labels: str, out: str, **choices: Any) -> None:
     """Train a word detector on labelled photos.
 

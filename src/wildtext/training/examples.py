@@ -1,5 +1,6 @@
 """Labelled photos, to train on or to hold out."""
 
+import math
 import os
 import threading
 from collections.abc import Sequence
@@ -21,10 +22,11 @@ from wildtext.files.source import StrPath, open_source
 from wildtext.geometry.arrays import Bools, Ints
 from wildtext.geometry.polygons import Polygons
 from wildtext.geometry.reshape import regulated
+from wildtext.threads import in_threads
 from wildtext.training.augment import ZOOM
 from wildtext.training.crop import STATIONS, Crop, heights
 
-_CHECKED = 2000  # photos whose size is compared with their labels
+_CHECKED = 2000  # photos that are opened before a run, and whose size is compared with their labels
 _FEWEST, _MOST_HELD, _HELD_SHARE = 5, 200, 0.1
 _SMALL, _MOST_ZOOM = 16, 2.5  # a photo whose words would be less tall is looked at closer, by at most so much
 _KEPT_BYTES = 2 * 2**30  # of decoded photos
@@ -57,6 +59,8 @@ def open_examples(stack: ExitStack, labels: object, images: StrPath | None, **op
         raise InputError("these labels do not say where their photos are.\nGive images.")
     folder = beside(labels) if images is None and is_path(labels) else str(images)
     dataset = read(labels, images=folder, sizes=False, **options)  # type: ignore[arg-type]
+    if dataset.format == "words":
+        raise InputError(f"{labels}: has cropped words, and these models learn to find words.\nGive whole photos.")
     photos = stack.enter_context(open_photos(folder))
     files = photos.of(dataset)
     if files and not any(files):
@@ -73,14 +77,16 @@ def open_examples(stack: ExitStack, labels: object, images: StrPath | None, **op
     examples = Examples(dataset, photos, [file or "" for file in files]).where(present(files) & ~untouched)
     if not examples.legible.any():
         raise InputError(f"{labels}: has no word to learn from in any photo.\nLabel some that are not don't care.")
-    _check_sizes(examples.where(np.arange(len(examples.files)) % -(-len(examples.files) // _CHECKED) == 0))
+    count = len(examples.files)
+    _check_photos(examples.where(np.arange(count) % math.ceil(count / _CHECKED) == 0))
     return examples
 
 
-def _check_sizes(examples: Examples) -> None:
+def _check_photos(examples: Examples) -> None:
     """Labels that were made for the photos at another size would be learnt without any complaint."""
     dataset, photos, files = examples
-    sizes = [frame.size for frame in photos.frames(files) if frame]
+    # Decoded, and not only the header, or a file that is cut short would stop the run whenever it is first drawn.
+    sizes = list(in_threads(lambda file: open_photo(*photos.read(file), 32).frame.size, files, "Checking photos"))
     remedy = "Give the photos at the size at which they were labelled."
     for image, size, file in zip(dataset.images, sizes, files, strict=True):
         if image.width and image.height and sorted((image.width, image.height)) != sorted(size):

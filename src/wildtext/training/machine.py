@@ -50,16 +50,22 @@ class Machine(NamedTuple):
 def machine_for(device: str | None, mixed: bool) -> Iterator[Machine]:
     kind = (device or ("cuda" if torch.cuda.is_available() else "cpu")).lower()
     if kind != "cpu" and not (kind == "cuda" and torch.cuda.is_available()):
-        raise InputError(f"torch cannot use the device {device!r} here.\nGive --device cpu, or cuda with a CUDA build.")
+        raise InputError(
+            f"torch cannot use the device {device!r} here.\n"
+            "Give --device cpu, or cuda with a CUDA build of torch. CUDA_VISIBLE_DEVICES chooses among GPUs."
+        )
     if kind == "cuda":
         own = torch.device(kind, int(os.environ.get("LOCAL_RANK", 0)))
+        if own.index >= (gpus := torch.cuda.device_count()):
+            raise InputError(
+                f"each process needs a GPU of its own, and this machine has {gpus}.\n"
+                f"Give torchrun --nproc-per-node {gpus}."
+            )
         torch.cuda.set_device(own)
         half = torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
     else:  # where bfloat16 is emulated, it is slower than float32
-        own, half = (
-            torch.device(kind),
-            torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32,
-        )
+        own = torch.device(kind)
+        half = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
     machine = Machine(own, half if mixed else torch.float32)
     if not distributed.is_torchelastic_launched():
         yield machine

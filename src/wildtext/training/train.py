@@ -86,8 +86,9 @@ def train(
         raise InputError(
             f"{rules.name} scores text or tracks, and these models only find words.\nGive a detection protocol."
         )
-    if seed < 0 or not 0 <= cache < 2**20:
-        raise InputError(f"--seed is {seed} and --cache is {cache}.\nGive numbers from 0.")
+    for name, value, most in (("seed", seed, 2**63), ("cache", cache, 2**20)):
+        if not 0 <= value < most:
+            raise InputError(f"--{name} is {value}.\nGive a number from 0, and below {most:,}.")
     import torch
 
     from wildtext.training.examples import held_out, open_examples

@@ -1,7 +1,5 @@
 """The paper's backbone, from timm."""
 
-import importlib.util
-
 from torch import Tensor, nn
 
 from wildtext.engines.builtin.pixels import DEVIATION, MEAN
@@ -18,10 +16,13 @@ class Inception(nn.Module):
     def __init__(self, pretrained: bool) -> None:
         """ImageNet's weights come from the Hugging Face hub."""
         super().__init__()
-        if not importlib.util.find_spec("timm"):
-            raise InputError("this backbone needs timm, which is not installed.\nRun: pip install timm")
-        import timm
-
+        try:
+            import timm
+        except (ImportError, RuntimeError) as error:  # the second is torchvision's, beside another build of torch
+            raise InputError(
+                f"this backbone needs timm, which does not load ({error}).\n"
+                "Install torchvision from where your torch came, and run: pip install timm"
+            ) from error
         try:
             self.network = timm.create_model(_NAME, pretrained, features_only=True, out_indices=(1, 2, 3, 4))
         except OSError as error:

@@ -49,9 +49,8 @@ class PolyFRCNN(Model):
         outlines, tall = torch.from_numpy(crop.outlines).float(), heights(crop.outlines)
         jut = (np.abs(crop.outlines - crop.side / 2) - crop.side / 2).max(axis=(1, 2))
         boxes = coding.bounds(outlines)
-        counts = torch.from_numpy(~crop.ignore & (tall >= _THINNEST) & (jut < tall / 3)) & (
-            coding.sizes(boxes) > 1
-        ).all(1)
+        is_whole = ~crop.ignore & (tall >= _THINNEST) & (jut < tall / 3)
+        counts = torch.from_numpy(is_whole) & (coding.sizes(boxes) > 1).all(1)
         words, ignored = boxes[counts], boxes[~counts]
         polygons = torch.from_numpy(thinned(crop.outlines, self.sections or 2)).float()[counts]
         return {"words": words, "ignored": ignored, "polygons": polygons} | anchor_targets(words, ignored, crop.side)
@@ -96,7 +95,8 @@ def _sample(guesses: Tensor, anchors: Tensor, target: Named) -> tuple[Tensor, ..
     boxes, scores = proposals(guesses, anchors, 2 * _REGIONS)
     # The words' own boxes, shaken, give the second stage something to learn from before the first has.
     shaken = coding.decode_boxes(0.5 * torch.randn(2 * len(words), 4, device=words.device), words.repeat(2, 1))
-    spare = anchors[torch.randint(len(anchors), (_REGIONS,))]  # as a constant number of regions runs faster
+    # Spare ones keep the number of regions constant, which runs faster.
+    spare = anchors[torch.randint(len(anchors), (_REGIONS,), device=anchors.device)]
     boxes = torch.cat([boxes, shaken, spare])
     scores = torch.cat([scores, scores.new_full((len(shaken),), 0.5), scores.new_zeros(len(spare))])
     best, word, _ = nearest(boxes, words)

@@ -20,12 +20,13 @@ _SAME = 0.7
 _WIDTH = 64
 
 
-def anchors(shapes: list[torch.Size]) -> Tensor:
+def anchors(shapes: list[torch.Size], device: torch.device | str = "cpu") -> Tensor:
     """For maps of these rows and columns, in the order of the network's outputs."""
     levels = []
     for (stride, sides), (rows, columns) in zip(_SIDES.items(), shapes, strict=True):
-        half = torch.tensor([(side * ratio**0.5 / 2, side / ratio**0.5 / 2) for side in sides for ratio in _RATIOS])
-        y, x = torch.meshgrid(torch.arange(rows), torch.arange(columns), indexing="ij")
+        halves = [(side * ratio**0.5 / 2, side / ratio**0.5 / 2) for side in sides for ratio in _RATIOS]
+        half = torch.tensor(halves, device=device)
+        y, x = torch.meshgrid(torch.arange(rows, device=device), torch.arange(columns, device=device), indexing="ij")
         middles = (torch.stack([x, y, x, y], 2).view(-1, 1, 4) + 0.5) * stride
         levels.append((middles + torch.cat([-half, half], 1)).view(-1, 4))
     return torch.cat(levels)
@@ -82,13 +83,15 @@ class Proposer(nn.Module):
             given = maps if place == len(levels) - 1 else levels[place] + interpolate(maps, scale_factor=2)
             maps = levels[place] = self.after[place](given)
         guesses = [out(maps).permute(0, 2, 3, 1).flatten(1) for out, maps in zip(self.out, levels, strict=True)]
-        own = anchors([maps.shape[2:] for maps in levels]).to(maps.device)
+        own = anchors([maps.shape[2:] for maps in levels], maps.device)
         return torch.cat(guesses, 1).float().view(maps.shape[0], -1, 5), own
 
 
 def proposals(guesses: Tensor, own: Tensor, most: int) -> tuple[Tensor, Tensor]:
     """One image's best boxes, and their scores."""
-    logits, places = guesses[:, 0].topk(torch.tensor(4 * most).minimum(torch.as_tensor(guesses.shape[0])))  # type: ignore[arg-type]
+    # As tensors, so that the exported network also takes a picture with fewer anchors.
+    wanted, there = (torch.as_tensor(each, device="cpu") for each in (4 * most, guesses.shape[0]))
+    logits, places = guesses[:, 0].topk(wanted.minimum(there))  # type: ignore[arg-type]
     boxes, scores = decode_boxes(guesses[places, 1:], own[places]), logits.clamp(min=-30).sigmoid()
     kept = nms(boxes, scores, _SAME, most)
     return boxes[kept], scores[kept]
