@@ -96,6 +96,6 @@ class DeconvNet(Baseline):
 def _outline(patch: Patch) -> Floats:
     contour = patch.contour()
     ring = cv2.approxPolyDP(contour, 1.5, closed=True)[::-1]
-    if Polygons.from_rings([ring[:, 0]]).tangled[0]:  # a neck of one pixel is walked twice
+    if Polygons.from_rings([ring[:, 0].astype(np.float64)]).tangled[0]:  # a neck of one pixel is walked twice
         ring = cv2.convexHull(contour)
     return ring[:, 0].astype(np.float64) + 0.5
