@@ -80,3 +80,24 @@ def test_unknown_keys_are_reported(files):
 def test_errors(files, line, message):
     with pytest.raises(InputError, match=rf"a\.jsonl:3: .*{message}"):
         read(files("in", {"a.jsonl": STORED + line}))
+
+
+RECORDS = [{"image": name, "words": [{"points": [[0, 0], [9, 0], [9, 9]], "text": "x"}]} for name in "ab"]
+
+
+@pytest.mark.parametrize("suffix", ["json", "jsonl"])
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        pytest.param(json.dumps(RECORDS), [1, 1], id="json.dump"),
+        pytest.param(json.dumps(RECORDS, indent=1), [2, 24], id="an indented list"),
+        pytest.param("\r\n".join(json.dumps(each, indent=1) for each in RECORDS), [1, 23], id="jq"),
+    ],
+)
+def test_a_list_or_indented_objects_read_the_same(tmp_path, suffix, text, lines):
+    (path := tmp_path / f"a.{suffix}").write_text(text)
+    dataset = read(path)
+    assert (dataset.names, dataset.words.text.tolist(), dataset.words.line.tolist()) == (["a", "b"], ["x", "x"], lines)
+    path.write_text(text[:-3])
+    with pytest.raises(InputError, match="cut off"):
+        read(path)

@@ -21,10 +21,12 @@ class Json:
         """`raw` is UTF-8. `line` is given where the value is one line of a file."""
         self._raw, self._label, self._line = raw, label, line
 
-    def _decode(self, kind: Any) -> Any:
+    def _decode(self, kind: Any, several: bool = False) -> Any:
         import msgspec
 
         try:
+            if several:
+                return msgspec.json.Decoder(kind).decode_lines(self._raw)
             return msgspec.json.decode(self._raw, type=kind)
         except msgspec.ValidationError as error:
             raise ValueError(str(error)) from error
@@ -49,6 +51,14 @@ class Json:
         from msgspec import Raw, json
 
         return ((key, json.decode(raw)) for key, raw in self._decode(dict[str, Raw]).items())
+
+    def records(self) -> list[Any]:
+        """The values of a list, or those that follow one another, each as unparsed JSON."""
+        from msgspec import Raw
+
+        is_list = re.match(rb"\s*\[", self._raw)
+        raws: list[Raw] = self._decode(list[Raw]) if is_list else self._decode(Raw, several=True)
+        return raws
 
     def items(self, task: str | None = None) -> Iterator[Any]:
         """A list's values. Progress is shown as `task`."""

@@ -1,6 +1,8 @@
 """wildtext's own lossless format: one JSON object a line, one line an image."""
 
 import io
+import re
+from collections.abc import Iterator
 from itertools import chain
 from typing import Annotated, Any
 
@@ -10,7 +12,7 @@ import numpy as np
 from wildtext.data.dataset import Dataset, Image
 from wildtext.data.words import DONT_CARE, NO_TRACK, Words
 from wildtext.errors import InputError
-from wildtext.files.documents import to_json
+from wildtext.files.documents import Json, to_json
 from wildtext.formats.reading import Reading
 from wildtext.formats.writing import Pieces, Row, known, records
 from wildtext.geometry.arrays import offsets_of
@@ -61,11 +63,7 @@ def read_jsonl(reading: Reading) -> Dataset:
     lines: list[int] = []
     for name in reading.names:
         file = reading.source.label(name)
-        utf8 = reading.source.utf8(name).rstrip()
-        total = utf8.count(b"\n") + 1
-        for number, row in enumerate(tracked(io.BytesIO(utf8), total, f"Reading {file}"), 1):
-            if not row.strip():
-                continue
+        for number, row in _rows(reading.source.utf8(name).rstrip(), file):
             line = _decode(row, f"{file}:{number}", warnings)
             image = Image(str(line.image), line.width, line.height, line.sequence, line.frame, file, line.attributes)
             if images.setdefault(image.full_name, image) is not image:
@@ -81,6 +79,19 @@ def read_jsonl(reading: Reading) -> Dataset:
                 words, lines = [], []
     everything = Words.concatenate([*parts, _columns(words, lines)])
     return Dataset(list(images.values()), everything, offsets_of(counts), "jsonl", warnings=tuple(warnings))
+
+
+def _rows(utf8: bytes, file: str) -> Iterator[tuple[int, bytes]]:
+    """Each image's JSON and its line. `json.dump` puts them in a list, and jq or an editor spreads them over lines."""
+    if not re.match(rb"\s*(\[|\{[ \t]*\n)", utf8):
+        lines = tracked(io.BytesIO(utf8), utf8.count(b"\n") + 1, f"Reading {file}")
+        yield from ((number, row) for number, row in enumerate(lines, 1) if row.strip())
+        return
+    rows, number, start, end = Json(utf8, file).records(), 1, 0, 0
+    for row in map(bytes, tracked(rows, len(rows), f"Reading {file}")):
+        found = utf8.index(row, end)
+        number, start, end = number + utf8.count(b"\n", start, found), found, found + len(row)
+        yield number, row
 
 
 def _decode(row: bytes, place: str, warnings: list[str]) -> _Line:

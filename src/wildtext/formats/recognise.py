@@ -27,7 +27,7 @@ _FRAME = r'"(?i:frame_?)?[0-9]+"\s*:\s*\['
 
 # What the start of a file in each format looks like. The first that matches is taken.
 _JSON_SIGNS = {
-    "jsonl": r"(?=\{)" + _keys("image", "words"),
+    "jsonl": r"(?=\{)" + _keys("image", "words") + r'|\[\s*\{[^{}]*"words"\s*:\s*\[(?:\s*\]|.*"points")',
     "yoro": r'(?=\{).*"track"\s*:\s*\[\s*"',
     "roadtext": _keys("box2d|videoName") + r'|\{.*"[0-9]+"\s*:\s*\{\s*"labels"',
     "bovtext": rf"\{{(?=\s*{_FRAME})(?:{_keys('ID|id|tracking ID')}|(?!.*\{{))",
