@@ -25,6 +25,8 @@ _MOST_GUESSED = 10  # characters in a region or false alarm, whose text is not k
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class CLEval(Protocol):
+    """A detection takes every word that it holds, if enough of it is word."""
+
     tp: float = 0.3  # the least share of a detection that is word, or that is don't care
 
     counts_characters = True

@@ -37,6 +37,8 @@ class _Table(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class DetEval(Protocol):
+    """One-to-one matches, then splits, then merges."""
+
     tr: float  # least sigma
     tp: float  # least tau
     decimals: int | None = None  # sigma and tau are rounded to these

@@ -20,6 +20,8 @@ from wildtext.scoring.transcriptions import is_read_correctly, spotting_word
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class IoU(Protocol):
+    """A word is found by one detection or not at all."""
+
     iou: float = 0.5
     inclusive: bool = False  # an IoU of exactly the threshold passes
     ignore_overlap: float = 0.5

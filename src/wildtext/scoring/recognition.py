@@ -23,6 +23,8 @@ _LONGEST = 25
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Recognition(Protocol):
+    """A reading is right if it equals the word within the `charset`."""
+
     charset: int = 36
     credit: Literal["equal", "similarity"] = "equal"  # 1 for the right text, or 1 less the normalised edit distance
 

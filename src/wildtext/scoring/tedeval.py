@@ -19,6 +19,8 @@ from wildtext.scoring.protocol import Protocol
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class TedEval(Protocol):
+    """The pieces of a split or merge must lie in one line."""
+
     tr: float = 0.4  # least sigma, the share of the word that is covered
     tp: float = 0.4  # least tau, the share of the detection that is word
 
