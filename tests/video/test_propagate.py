@@ -173,6 +173,11 @@ def test_bad_input_is_refused(video, labels, tmp_path, lines, options, message):
     assert not (tmp_path / "out.jsonl").exists()
 
 
+def test_swapped_arguments_are_named(video, labels):
+    with pytest.raises(InputError, match="Give the video first"):
+        wildtext.propagate(labels(on(1, label(0, 1))), video)
+
+
 def test_nobodys_labels_are_lost(video, labels, tmp_path):
     given, out = labels(on(11, label(0, 11))), tmp_path / "out.jsonl"
     for target in (given, video):

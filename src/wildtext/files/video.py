@@ -198,7 +198,7 @@ class Video:
         if not count:
             return InputError(
                 f"{self.path}: not a video, or a cut-off one: 0 frames could be read.\n"
-                "Copy it again from its source, or give an MP4, MOV, MKV or AVI file."
+                "Give an MP4, MOV, MKV or AVI file. If it is one, copy it again from its source."
             )
         return InputError(
             f"{self.path}: cut off or damaged: {counted(count, 'frame')} of about {self.length:,} could be read.\n"

@@ -9,10 +9,11 @@ from dataclasses import replace
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
-from wildtext.api.read import files_of, read
+from wildtext.api.read import files_of, is_path, read
 from wildtext.api.video.labels import as_frames_of, labels_on
 from wildtext.api.write import keep_labels, output_for, write
 from wildtext.data.dataset import Dataset
+from wildtext.data.names import VIDEO_SUFFIXES
 from wildtext.data.tracks import ORIGIN, PROPAGATED
 from wildtext.errors import InputError, counted, examples, excerpt
 from wildtext.extras import require
@@ -53,6 +54,10 @@ def propagate(
         raise InputError(f"--frames is {frames}.\nGive a number from 1, or leave it out to go as far as possible.")
     if not 0 <= min_confidence <= 1:
         raise InputError(f"--min-confidence is {min_confidence}.\nGive a number from 0 to 1.")
+    if is_path(labels) and os.fspath(labels).lower().endswith(VIDEO_SUFFIXES):
+        raise InputError(
+            f"{labels}: is a video, where labels are expected.\nGive the video first, and then its labels."
+        )
     require("video", "av", "cv2")
     from wildtext.video.keyframes import Filling
 
