@@ -4,6 +4,8 @@ import base64
 import io
 import json
 import re
+import sqlite3
+from contextlib import closing
 from fractions import Fraction
 from itertools import islice
 
@@ -14,6 +16,7 @@ from PIL import ExifTags, Image, ImageOps
 from support import REFERENCE, filmed, needs_reference, picture, quad, reference_json, run, zipped
 
 import wildtext
+import wildtext.studio
 from wildtext import InputError
 from wildtext.files.model_files import ModelFile
 from wildtext.files.photos import frame_of, stored_pixels
@@ -137,8 +140,25 @@ def test_regions_and_boxes_lie_on_their_frames_in_a_video_and_its_photos(tmp_pat
     assert [is_sharp(frame, (43, 33, 77, 67)) for frame in frames] == [True, False, True, True]
     assert [is_sharp(frame, (103, 13, 137, 47)) for frame in frames] == [True, True, False, False]
     assert not is_sharp(picture(tmp_path / "out/a/000002.jpg"), (43, 33, 77, 67))
-    assert "without looking for faces" in outcome.stdout
+    assert "Blurred: 4 regions given" in outcome.stdout
     assert "the box 900,0,950,9 lies on no picture" in outcome.stderr
+
+
+def test_of_a_studio_the_faces_are_the_regions_and_words_get_a_warning(tmp_path):
+    word = 150, 20, 200, 50
+    folder = saved(tmp_path / "in/a.png", scene()).parent
+    labels = labelled(tmp_path / "a.jsonl", {"points": quad(*word)})
+    with wildtext.studio.running(folder, labels=labels, port=0):
+        pass
+    with closing(sqlite3.connect(folder / "wildtext-studio.db")) as database, database:
+        (shape,) = json.loads(database.execute("SELECT shapes FROM sheets").fetchone()[0])
+        face = shape | {"id": "face", "kind": "face", "points": quad(*FACE)}
+        database.execute("UPDATE sheets SET shapes = ?", [json.dumps([shape, face])])
+    done = wildtext.blur(folder, tmp_path / "out", regions=folder, faces=False)
+    copy = picture(tmp_path / "out/a.png")
+    assert (done.regions, is_sharp(copy, FACE), is_sharp(copy, word), done.warnings) == (1, False, True, [])
+    (warning,) = wildtext.blur(folder, tmp_path / "slip", regions=labels, faces=False).warnings
+    assert "hides 1 legible word: 'SHOP'" in warning
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from wildtext.api.video.batch import check_reading, open_batch, video_name
-from wildtext.api.video.marks import Box, Marks
+from wildtext.api.video.marks import Box, Marks, Regions
 from wildtext.errors import InputError, counted, examples
 from wildtext.files.source import StrPath
 from wildtext.files.video import Pixels
@@ -26,6 +26,7 @@ class Blurred(NamedTuple):
     files: list[str]  # below the destination
     sheet: Path
     faces: int  # found, in all photos and frames
+    regions: int  # and boxes, counted in the same way
     notes: list[str]
     warnings: list[str]
 
@@ -45,8 +46,9 @@ def blur(
 ) -> Blurred:
     """Copy photos and videos to `out` with their faces blurred, and without metadata or sound.
 
-    Every outline of `regions` is blurred too, and each `box`: left, top, right, bottom, or text as the command takes
-    it. The legible words of `labels` stay sharp, but for where they lie on a sure face, unless `prefer_text`.
+    Every outline of `regions` is blurred too, which of a studio's folder are the faces marked there, and each `box`:
+    left, top, right, bottom, or text as the command takes it.
+    The legible words of `labels` stay sharp, but for where they lie on a sure face, unless `prefer_text`.
     `faces` may be a function from an RGB array to rows of left, top, right, bottom and perhaps a score. A face is
     held over `hold` frames either way. `reading` takes format, encoding and trailing, as `read` does.
     A file that cannot be blurred gets no copy, and `InputError` follows.
@@ -67,7 +69,7 @@ def blur(
             raise InputError(f"{images}: holds no video or photo.\nGive one, or a folder or zip of them.")
         batch.keep_apart()
         batch.claim([*batch.photos, *map(video_name, batch.videos)], overwrite)
-        marks = Marks(regions, batch, "--regions", reading), Marks(labels, batch, "--labels", reading)
+        marks = Regions(regions, batch, "--regions", reading), Marks(labels, batch, "--labels", reading)
         finder = YuNet(1 if batch.videos or count > 1 else cores()) if faces is True else faces or _no_faces
         with writing_sheet(batch.beside(_SHEET)) as show:
             job = Copier(batch, finder, *marks, boxes, prefer_text, show)
@@ -80,7 +82,8 @@ def blur(
                 batch.finish()
         if others := sorted(set(batch.source.names).difference(batch.photos, batch.videos)):
             batch.notes.append(f"left out {counted(len(others), 'other file')}: {examples(others, len(others))}")
-        return Blurred(batch.finish(), batch.beside(_SHEET), sum(job.counts), batch.notes, job.warnings())
+        counts = sum(job.faces), sum(job.regions)
+        return Blurred(batch.finish(), batch.beside(_SHEET), *counts, batch.notes, job.warnings())
 
 
 def _no_faces(_: Pixels) -> Floats:

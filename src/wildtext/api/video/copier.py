@@ -25,7 +25,7 @@ _SHEET_SECONDS, _SHEET_FRAMES = 0.5, 300  # between the frames of a video on the
 
 
 class Copier:
-    """`show` takes the pictures for the contact sheet, and `counts` has the faces found in each file."""
+    """`show` takes the pictures for the contact sheet, and `faces` and `regions` count what is hidden."""
 
     def __init__(
         self,
@@ -42,7 +42,8 @@ class Copier:
         self._used: set[Box] = set()
         self._blurred: list[str] = []
         self._bared: list[str] = []
-        self.counts: list[int] = []
+        self.faces: list[int] = []  # lists, as several threads add to them
+        self.regions: list[int] = []
 
     def photos(self) -> Iterator[tuple[str, bytes]]:
         batch = self._batch
@@ -51,7 +52,6 @@ class Copier:
             picture, frame = open_photo(batch.source.read(name), batch.source.label(name))
             pixels = np.array(picture)
             seen = Seen(1, 0, pixels, self._find(pixels))
-            self.counts.append(len(seen.found))
             small = thumbnail(
                 f"{name}: {counted(len(seen.found), 'face')}", pixels, self._hide(name, name, seen, frame)
             )
@@ -66,7 +66,7 @@ class Copier:
             pixels = still.pixels()
             return Seen(still.number, still.seconds, pixels, self._find(pixels))
 
-        video, found = self._batch.video(name), 0
+        video = self._batch.video(name)
         if hold is None:
             hold = int(np.clip(round(_HOLD_SECONDS * video.rate), _LEAST_HOLD, _USUAL_HOLD))
         every = max(1, round(_SHEET_SECONDS * video.rate), -(-video.length // _SHEET_FRAMES))
@@ -76,11 +76,9 @@ class Copier:
                 seen, where = replace(seen, pixels=seen.pixels.copy()), f"{name}, frame {seen.number}"
                 marks = self._hide(name, where, seen, Frame(video.size))
                 add(seen.pixels, seen.seconds)
-                found += len(seen.found)
                 if (seen.number - 1) % every == 0:
                     caption = f"{where}, {seen.seconds:.1f} s: {counted(len(seen.found), 'face')}"
                     self._show(thumbnail(caption, seen.pixels, marks))
-        self.counts.append(found)
         self._batch.written.append(video_name(name))
 
     def _find(self, pixels: Pixels) -> Floats:
@@ -102,6 +100,8 @@ class Copier:
         self._used.update(boxes)
         typed = Polygons.from_boxes(np.reshape([box.sides for box in boxes], (-1, 4)))
         given = Polygons.concatenate([upright(self._regions.on(name, seen.number, frame.size).polygons), typed])
+        self.faces.append(len(seen.found))
+        self.regions.append(len(given))
         words = self._labels.on(name, seen.number, frame.size)
         words, carried = words[~words.ignore], np.reshape(seen.held, (-1, 5))
         outlines = upright(words.polygons)

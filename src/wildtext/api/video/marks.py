@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,7 +61,7 @@ class Marks:
         if labels is None:
             return
         source = batch.source
-        self._dataset = dataset = read(labels, images=source.path, sizes=False, **reading)
+        self._dataset = dataset = self._read(labels, reading | {"images": source.path, "sizes": False})
         batch.notes += dataset.notes
         batch.warnings += dataset.warnings
         # A video may lie beside its own frames, and then both have to be blurred.
@@ -75,6 +76,9 @@ class Marks:
                 f"{self._label}: none of its images, such as {dataset.names[0]}, is in {batch.given}.\n"
                 f"Give {option} labels that name the photos, or for frame 7 of street.mp4 the image street/7."
             )
+
+    def _read(self, labels: Any, reading: dict[str, Any]) -> Dataset:
+        return read(labels, **reading)
 
     def on(self, name: str, frame: int, size: tuple[int, int]) -> Words:
         if self._dataset is None or not (places := self._places.get((name, frame))):
@@ -96,3 +100,20 @@ class Marks:
         names = [name for place, name in enumerate(dataset.names) if sizes[place] and place not in self._used]
         about = f"{self._label} marks {counted(len(names), 'image')} that the footage lacks"
         return [f"{about}: {examples(names, len(names))}"] * bool(names)
+
+
+class Regions(Marks):
+    """Outlines to hide. It is an easy slip to give the words that were to stay."""
+
+    def _read(self, labels: Any, reading: dict[str, Any]) -> Dataset:
+        dataset = read(labels, **reading)
+        if dataset.format == "studio" and is_path(labels) and not reading.get("format"):
+            faces = read(labels, **reading | {"format": "studio-faces"})
+            note = f"the regions are the {counted(len(faces.words), 'face')} marked in {labels}, and not its words"
+            return replace(faces, notes=(*faces.notes, note))
+        texts = [text for text in dataset.words.text[~dataset.words.ignore].tolist() if text]
+        warning = (
+            f"--regions hides {counted(len(texts), 'legible word')}: {examples(map(excerpt, texts), len(texts))}. "
+            "To keep words sharp, give them as --labels"
+        )
+        return replace(dataset, warnings=(*dataset.warnings, warning)) if texts else dataset

@@ -12,7 +12,7 @@ from wildtext.errors import counted
 @click.command()
 @click.argument("images")
 @click.argument("out")
-@click.option("--regions", metavar="SRC", help="Blur every outline of these labels too.")
+@click.option("--regions", metavar="SRC", help="Blur every outline of these labels too, or a studio's faces.")
 @click.option(
     "--box",
     multiple=True,
@@ -38,6 +38,7 @@ def blur(images: str, out: str, **choices: Any) -> None:
       wildtext video blur street.mp4 blurred --box 410,220,470,300@31-60 --overwrite
     """
     done = wildtext.blur(images, out, **choices)
-    faces = f"with {counted(done.faces, 'face')} found and blurred" if choices["faces"] else "without looking for faces"
-    about = f"Wrote {counted(len(done.files), 'file')} to {out}, {faces}"
+    hidden = [f"{counted(done.faces, 'face')} found"] * choices["faces"]
+    hidden += [f"{counted(done.regions, 'region')} given"] * bool(choices["regions"] or choices["box"])
+    about = f"Wrote {counted(len(done.files), 'file')} to {out}. Blurred: {' and '.join(hidden)}"
     terminal.show(done, f"{about}\nLook for what was missed in {done.sheet}")
