@@ -1,9 +1,18 @@
-"""Points in polygons, and polygons' centres."""
+"""Points: as complex numbers, in polygons, and at their centres."""
+
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wildtext.geometry.arrays import Bools, Floats, Ints, owners, ranges, ratio
 from wildtext.geometry.polygons import Polygons
+
+Points = NDArray[np.complexfloating[Any, Any]]  # x + iy, which turns by multiplying
+
+
+def as_xy(points: Points) -> Floats:
+    return np.stack([points.real, points.imag], axis=-1)
 
 
 def contains(polygons: Polygons, index: Ints, points: Floats) -> Bools:

@@ -5,19 +5,13 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wildtext.geometry.arrays import Floats
-
-Points = NDArray[np.complex128]
+from wildtext.geometry.points import Points
 
 _STEP = 0.1  # between a curve's samples
 _SPARE = 3  # by which a curve is longer at each end than its text
 _CURVED = np.radians(10)  # a word that turns by less is straight, as in `wildtext stats`
-
-
-def as_xy(points: Points) -> Floats:
-    return np.ascontiguousarray(points).view(np.float64).reshape(*points.shape, 2)
 
 
 class Curve(NamedTuple):

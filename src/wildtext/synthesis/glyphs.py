@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from wildtext.data.scripts import script_of_character
-from wildtext.synthesis.curves import Points
+from wildtext.geometry.points import Points
 
 EM = 128  # pixels, as drawn
 _MIDDLE = 0.37  # of capitals and kanji, in ems above the baseline

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wildtext.geometry.arrays import Floats, offsets_of
-from wildtext.synthesis.curves import Band, Curve, Points
+from wildtext.geometry.points import Points
+from wildtext.synthesis.curves import Band, Curve
 from wildtext.synthesis.glyphs import glyph
 
 

@@ -8,7 +8,7 @@ from random import Random
 import numpy as np
 from PIL import Image, ImageChops, ImageDraw, ImageFilter
 
-from wildtext.synthesis.curves import Points, as_xy
+from wildtext.geometry.points import Points, as_xy
 from wildtext.synthesis.glyphs import picture_at
 from wildtext.synthesis.placing import View
 from wildtext.synthesis.signs import Sign

@@ -11,7 +11,7 @@ from PIL import Image
 
 from wildtext.data.words import Word
 from wildtext.geometry.arrays import Floats
-from wildtext.synthesis.curves import Points, as_xy
+from wildtext.geometry.points import Points, as_xy
 from wildtext.synthesis.glyphs import EM
 from wildtext.synthesis.signs import Sign
 from wildtext.synthesis.vocabulary import language_of

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wildtext.synthesis.curves import Band, Curve, Points
+from wildtext.geometry.points import Points
+from wildtext.synthesis.curves import Band, Curve
 from wildtext.synthesis.fonts import writes
 from wildtext.synthesis.glyphs import stacks
 from wildtext.synthesis.lines import Lettering, Line, SetLine

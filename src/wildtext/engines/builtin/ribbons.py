@@ -1,15 +1,13 @@
 """A word as a centre line and a width. Points are complex numbers, x + iy."""
 
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 
 from wildtext.geometry.arrays import Floats
-
-Points = NDArray[np.complexfloating[Any, Any]]
+from wildtext.geometry.points import Points, as_xy
 
 _STRAIGHT = 0.8  # a kernel that fills this much of its least rectangle
 _GROWTH = 0.9  # margins round an outline: a little short, as its square corners add to it
@@ -124,7 +122,3 @@ def travelled(line: Points) -> Floats:
 
 def length(line: Points) -> float:
     return float(np.abs(np.diff(line)).sum())
-
-
-def as_xy(points: Points) -> Floats:
-    return np.stack([points.real, points.imag], axis=-1)

@@ -10,6 +10,7 @@ from wildtext.formats.lines.dialect import unquote
 from wildtext.formats.lines.rows import Rows
 from wildtext.formats.reading import Reading
 from wildtext.geometry.arrays import most, offsets_of
+from wildtext.geometry.points import as_xy
 from wildtext.geometry.polygons import Polygons
 
 
@@ -28,7 +29,7 @@ def read_td500(reading: Reading) -> Dataset:
     rows.refuse(np.abs(angle) > 2 * np.pi, "an angle in radians as the seventh number", rows.other_format)
     half = Polygons.from_boxes(np.column_stack([-width, -height, width, height]) / 2).xy.reshape(-1, 4, 2) @ [1, 1j]
     corners = half * np.exp(1j * angle)[:, None] + (x + width / 2 + 1j * (y + height / 2))[:, None]
-    polygons = Polygons.from_array(corners.view(np.float64).reshape(-1, 4, 2).round(6))
+    polygons = Polygons.from_array(as_xy(corners).round(6))
 
     directed = [re.fullmatch(r"(?:(.*?) *[\s,;] *)?[12]", text) for text in texts]
     has_direction = np.array(list(map(bool, directed)), bool)
