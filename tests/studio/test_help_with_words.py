@@ -52,6 +52,19 @@ def test_polygons_are_accepted_discarded_touched_up_and_redone(suggested):
     ann.lists("PARK", "nothing", "LAME", "last")
 
 
+def test_an_undo_and_reopen_bring_suggestions_back(suggested):
+    ann, _ = suggested("polygons")
+    ann.suggests(4)
+    ann.press("Tab", "n", "Control+z")
+    expect(ann(".words .offered bdi")).to_have_text("nothing")
+    ann.press("Control+Enter")
+    ann.says("a is done. Its labels lack 4 undecided suggestions")
+    ann.press("a")
+    expect(ann(".suggestions")).to_contain_text("Reopen")
+    ann.button("Reopen")
+    ann.suggests(4)
+
+
 def test_a_rectangle_leads_to_the_guided_polygon_and_a_drawn_word_stands(suggested):
     ann, folder = suggested("none")
     expect(ann("[data-suggestion]")).to_have_count(0)

@@ -68,6 +68,36 @@ def test_results_in_the_folder_are_suggestions_and_their_text_is_read(photos, st
     found = next(filter(lambda answer: answer["ready"], (ann.ask("images/1/suggestions") for _ in range(10**5))))
     assert [shape["text"] for shape in found["shapes"]] == ["LANE"]
     assert texts(folder) == []
+    found = next(filter(lambda answer: answer["ready"], (ann.ask("images/2/suggestions") for _ in range(10**5))))
+    assert [shape["text"] for shape in found["shapes"]] == ["PARK", "LANE"]  # the engine's, as the file has none
+
+
+@pytest.mark.parametrize(("policy", "vertices"), [("totaltext", 5), ("dost", 4), ("totaltext-regulated", 10)])
+def test_suggestions_have_the_vertices_that_the_policy_wants(files, start, client, policy, vertices):
+    word = {"points": [PARK[0], [160, 50], *PARK[1:]], "text": "PARK", "score": 0.9}
+    folder = files("photos", {"a.png": as_bytes(sign()), "out.jsonl": labels(a=[word])})
+    assert "out.jsonl have confidences" in opened(folder, policy=policy).notes[0]
+    (shape,) = client(start(folder)["ann"]).ask("images/1/suggestions")["shapes"]
+    assert len(shape["points"]) == vertices
+
+
+def test_imported_words_are_not_faulted_for_what_the_policy_derives(photos, start, client):
+    ann = client(start(photos({"labels.jsonl": labels(a=[(PARK, "PARK")])}), policy="dost")["ann"])
+    (finding,) = ann.ask("images/1/inspect", {"shapes": ann.shapes(1)})["findings"]
+    assert (finding["severity"], finding["message"].endswith("set its quality and language")) == ("warning", True)
+    assert ann.ask("images/1/inspect", {"shapes": ann.mark(1, "confirmed")["shapes"]})["findings"] == []
+
+
+def test_a_renamed_photo_is_named_and_one_without_work_forgotten(photos):
+    opened(folder := photos({"labels.jsonl": labels(a=[(PARK, "PARK")])}))
+    (folder / "a.png").rename(folder / "stop.png")
+    studio = opened(folder, labels=False)
+    assert studio.notes == ["added 1 new file: stop.png"]
+    assert studio.warnings[0].startswith("1 file no longer in the folder: a.png")
+    (folder / "stop.png").rename(folder / "a.png")
+    studio = opened(folder)
+    assert (studio.notes, studio.warnings) == (["forgot 1 missing file without work: stop.png"], [])
+    assert (list(states(folder)), texts(folder)) == (["a", "b", "c"], ["PARK"])
 
 
 def test_any_engine_works_ahead_of_the_person(photos, start, client, tmp_path, monkeypatch):

@@ -80,6 +80,14 @@ def test_a_second_annotation_is_asked_for_and_compared(photos, start, tab):
     assert wildtext.read(folder).words.text.tolist() == ["PARK", "LANE", "extra"]
 
 
+def test_progress_follows_other_peoples_work(photos, start, tab, client):
+    ann = tab((links := start(photos()))["ann"])
+    ann.page.get_by_role("link", name="Progress").click()
+    expect(ann(".figure b")).to_have_text(["0", "0", "0", "3", "0"])
+    client(links["bo"]).mark(2, "annotated")
+    expect(ann(".figure b")).to_have_text(["0", "1", "0", "2", "0"])
+
+
 def test_the_page_exports_what_convert_does(photos, start, tab, tmp_path):
     ann = tab(start(folder := photos())["ann"])
     ann.draw(PARK, "CAFÉ")

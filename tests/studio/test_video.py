@@ -109,6 +109,7 @@ def test_faces_are_for_blurring_and_never_words(clip, start, tab, tmp_path):
     ann.press("b")
     ann.says("Placed 5 outlines")
     assert len(wildtext.read(clip).words) == 0
+    assert "faces are marked in 6 images" in run("check", clip).stderr
     ann.button("Export")
     ann("input[value=faces]").check()
     with ann.page.expect_download() as download:
@@ -134,6 +135,34 @@ def test_propagation_moves_only_what_an_earlier_one_put_there(clip, start, clien
     ann.draw(3, in_frame(PARK, 3).tolist(), "PARK")
     assert "1 track met another track" in propagate(ann, 1, shapes=[ann.draw(1, PARK, "PARK")["id"]])
     assert "both tracks are in frame 3" in ann.refusal(1, type="track", operation="join", shape=first["id"], other=2)
+
+
+def test_propagation_asks_before_it_takes_confirmations_and_faces_take_none(clip, start, tab, client):
+    links = start(clip)
+    ann, bo = map(client, links.values())
+    for image in (3, 4):
+        ann.mark(image, "annotated")
+        bo.mark(image, "confirmed")
+    propagate(ann, 1, shapes=[ann.draw(1, PARK, None, kind="face")["id"]])
+    page = tab(links["ann"] + "#1")
+    page.draw(LANE, "LAME")
+    page.press("b")
+    page.says("takes the confirmation from 2 frames")
+    assert (ann.ask("progress")["states"]["confirmed"], len(wildtext.read(clip).words)) == (2, 1)
+    page.press("b")
+    page.says("Placed 5 outlines in 5 frames. 2 other frames must be confirmed again.")
+    word = next(shape for shape in ann.shapes(1) if shape.get("text"))
+    ann.change(1, word, word | {"text": "LANE"})
+    message = propagate(ann, 1, shapes=[word["id"]])
+    assert "1 track reached frame 3, which is done: Reopen" in message
+    assert "1 kept another text" in message
+
+
+def test_a_word_that_leaves_the_picture_is_flagged(files, start, client):
+    filmed((folder := files("clips", {})) / "street.mp4", panned(8, step=15))
+    (ann := client(start(folder)["ann"])).draw(1, PARK, "PARK")
+    propagate(ann, 1)
+    assert [ann.shapes(image)[0].get("weak", False) for image in range(4, 9)] == [False, False, False, True, True]
 
 
 def test_frames_are_decoded_once_and_a_wrong_header_is_put_right(clip, client, monkeypatch):

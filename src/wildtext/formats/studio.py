@@ -162,7 +162,7 @@ def read_studio(reading: Reading) -> Dataset:
     note = (
         f"the studio's work is read, and not the label files beside it; for those, name them or give {reading.option}"
     )
-    return replace(dataset, notes=(note,))
+    return replace(dataset, notes=(note, *dataset.notes))
 
 
 def read_faces(reading: Reading) -> Dataset:
@@ -171,7 +171,7 @@ def read_faces(reading: Reading) -> Dataset:
 
 def read_database(path: StrPath, kind: Kind) -> Dataset:
     """Every image, with its shapes of one `kind` and its `state` as an attribute. A studio may be running meanwhile."""
-    images, counts, parts = [], [], []
+    images, counts, parts, with_faces = [], [], [], 0
     shapes: list[Shape] = []
     with explained(path), closing(read_only(path)) as connection:
         version_of(connection, path)
@@ -183,7 +183,9 @@ def read_database(path: StrPath, kind: Kind) -> Dataset:
         for *about, attributes, state, sheet in tracked(rows, total, f"Reading {path}"):
             attributes = msgspec.json.decode(attributes or "{}") | {"state": state}
             images.append(Image._make([*about, os.fspath(path), attributes]))
-            own = [shape for shape in decode_shapes(sheet or "[]") if shape.kind == kind]
+            every = decode_shapes(sheet or "[]")
+            own = [shape for shape in every if shape.kind == kind]
+            with_faces += len(own) < len(every) and any(shape.kind == "face" for shape in every)
             counts.append(len(own))
             shapes += own
             if len(shapes) >= _BATCH:
@@ -192,7 +194,11 @@ def read_database(path: StrPath, kind: Kind) -> Dataset:
     words = Words.concatenate([*parts, as_words(shapes)])
     if kind == "face":
         return Dataset(images, words, offsets_of(counts), "studio-faces")
-    return Dataset(images, words, offsets_of(counts), "studio", warnings=unfinished(images))
+    reminder = (
+        f"faces are marked in {counted(with_faces, 'image')}, and marking does not hide them: before you publish the "
+        "pictures, convert --from studio-faces and give that file to `wildtext video blur --regions`"
+    )
+    return Dataset(images, words, offsets_of(counts), "studio", (reminder,) * bool(with_faces), unfinished(images))
 
 
 def unfinished(images: Sequence[Image]) -> tuple[str, ...]:

@@ -29,6 +29,7 @@ class Made(NamedTuple):
 
     changes: list[Change]
     conflicts: int
+    unconfirmed: list[int]  # the images that lost their confirmation
 
     @property
     def words_added(self) -> int:
@@ -37,6 +38,11 @@ class Made(NamedTuple):
 
 def _is_word(shape: Shape | None) -> bool:
     return shape is not None and shape.kind == "word"
+
+
+def is_of_a_word(change: Change) -> bool:
+    """Faces are no part of the labels, and so of what was confirmed."""
+    return _is_word(change.before) or _is_word(change.after)
 
 
 def new_id() -> str:
@@ -49,7 +55,8 @@ def make(project: Project, person: str, changes: Iterable[Change], restoring: bo
     for change in changes:
         by_image[change.image].append(change)
     parts = [_make(project, person, project.store.entry(image), own, restoring) for image, own in by_image.items()]
-    return Made([change for part in parts for change in part.changes], sum(part.conflicts for part in parts))
+    made = [change for part in parts for change in part.changes]
+    return Made(made, sum(part.conflicts for part in parts), [image for part in parts for image in part.unconfirmed])
 
 
 def _make(project: Project, person: str, entry: Entry, changes: list[Change], restoring: bool) -> Made:
@@ -69,9 +76,10 @@ def _make(project: Project, person: str, entry: Entry, changes: list[Change], re
     if len(new) > MAX_WORDS:
         raise InputError(f"more than {MAX_WORDS:,} shapes in one image is past the limit.\nCut the image into tiles.")
     if made:
-        state = "annotated" if entry.state == "confirmed" else entry.state
-        project.put(entry, filter(None, new.values()), state=state, confirmer=None, editor=person)
-    return Made(made, conflicts)
+        project.put(entry, filter(None, new.values()), editor=person)
+    if unconfirms := entry.state == "confirmed" and any(map(is_of_a_word, made)):
+        project.store.update(entry.id, state="annotated", confirmer=None)
+    return Made(made, conflicts, [entry.id] * unconfirms)
 
 
 def _tracked(store: Store, entry: Entry, shape: Shape) -> Shape:

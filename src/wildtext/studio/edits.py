@@ -84,6 +84,8 @@ def apply(project: Project, person: str, edit: Edit) -> str | None:
         )
     if made.conflicts:
         return f"{counted(made.conflicts, 'shape')} had changed meanwhile. Both versions are kept: choose one."
+    if others := len(set(made.unconfirmed) - {edit.image}):
+        return f"{message or ''} {counted(others, 'other frame')} must be confirmed again.".lstrip()
     return message
 
 

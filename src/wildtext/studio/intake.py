@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wildtext.api.photos import Photos
-from wildtext.api.read import read, read_labels
+from wildtext.api.read import files_of, read, read_labels
 from wildtext.data.dataset import Dataset
 from wildtext.data.names import PHOTO_SUFFIXES, VIDEO_SUFFIXES
 from wildtext.data.tracks import ORIGIN, PROPAGATED
@@ -44,7 +44,9 @@ class Intake:
         """All of it or nothing, so that an interrupted start can simply be repeated."""
         store, given = self._store, self._given
         known = {os.fsdecode(file) for (file,) in store.run("SELECT DISTINCT file FROM images")}
-        media = (name for name in self._source.names if name.lower().endswith(PHOTO_SUFFIXES + VIDEO_SUFFIXES))
+        media = {name for name in self._source.names if name.lower().endswith(PHOTO_SUFFIXES + VIDEO_SUFFIXES)}
+        if missing := sorted(known - media):
+            self._miss(missing, may_forget=not known.isdisjoint(media))  # all at once is a disk that is away
         if known and known.issuperset(media) and not (given.labels or given.suggestions):
             return  # the usual start, which need not even sort the names
         photos = Photos(self._source)
@@ -60,6 +62,8 @@ class Intake:
                         f"{self.warnings[-1].removeprefix('left out ')}.\nGive a folder of photos or videos."
                     )
                 add_images(store, photos, found)
+                if known and (files := list(dict.fromkeys(spot.file for spot, _ in found))):
+                    self.notes.append(f"added {counted(len(files), 'new file')}: {examples(files, len(files))}")
             if labels:
                 # Labels that were in the folder before are for the pictures that were.
                 self._label(
@@ -67,6 +71,24 @@ class Intake:
                 )
             if results:
                 self._suggest(results, self._spots(results, photos))
+
+    def _miss(self, files: list[str], may_forget: bool) -> None:
+        """Of the files that have left the folder, one without work would stay in every export as an empty image."""
+        store = self._store
+        with store.transaction():
+            with_work = store.run(
+                "SELECT DISTINCT file FROM images WHERE state != 'new' OR assignee NOT NULL OR original NOT NULL "
+                "OR id IN (SELECT image FROM sheets UNION SELECT image FROM notes)"
+            )
+            gone = sorted(set(files) - {os.fsdecode(file) for (file,) in with_work}) if may_forget else []
+            store.remove(gone)
+        if gone:
+            self.notes.append(f"forgot {counted(len(gone), 'missing file')} without work: {examples(gone, len(gone))}")
+        if kept := sorted(set(files) - set(gone)):
+            self.warnings.append(
+                f"{counted(len(kept), 'file')} no longer in the folder: {examples(kept, len(kept))}. "
+                "Labels stay with the old name, so put each back under that"
+            )
 
     def _read(self, has_news: bool) -> tuple[Dataset | None, Dataset | None]:
         """The labels and the suggestions."""
@@ -84,7 +106,8 @@ class Intake:
                     "is whole with `wildtext check --fix`."
                 ) from error
             if labels and labels.words.has_scores and not labels.words.attribute(ORIGIN).astype(bool).any():
-                self.notes.append("the words in the folder have confidences, so they are suggestions; or give --labels")
+                files = examples(sorted(names := files_of(labels)), len(names))
+                self.notes.append(f"the words of {files} have confidences, so they are suggestions; or give --labels")
                 labels, results = None, labels
         if given.suggestions is not None:
             results = read(

@@ -18,9 +18,12 @@ from wildtext.errors import InputError
 from wildtext.formats.studio import Shape, as_words
 from wildtext.formats.writing import distinct_attributes
 from wildtext.geometry.bands import measure
+from wildtext.geometry.reshape import as_quads, regulated
 from wildtext.progress import untracked
+from wildtext.studio.project import pairs
 
 NAMES = ("none", *POLICIES)
+_VERTICES = {"dost": 4, "totaltext-regulated": 10}
 
 
 def policy_named(name: str) -> str:
@@ -60,13 +63,23 @@ def completed(shapes: Sequence[Shape], policy: str) -> list[Shape]:
     ]
 
 
+def fitted(shapes: list[Shape], policy: str) -> list[Shape]:
+    """With as many vertices as the policy wants."""
+    if not shapes or policy not in _VERTICES:
+        return shapes
+    outlines = (as_quads if policy == "dost" else regulated)(as_words(shapes).polygons)
+    return [
+        shape if len(shape.points) == _VERTICES[policy] else replace(shape, points=pairs(outline, 1))
+        for shape, outline in zip(shapes, outlines, strict=True)
+    ]
+
+
 def findings(shapes: Sequence[Shape], size: tuple[int, int], policy: str) -> Iterator[dict[str, Any]]:
-    words = [shape for shape in shapes if shape.kind == "word"]
-    if not words:
+    """Words are judged with the fields that the policy derives, since nobody has to enter those."""
+    given = [shape for shape in shapes if shape.kind == "word"]
+    if not given:
         return
-    # The page asks before a new word's fields have come back. Imported words are judged as they are.
-    fresh = iter(completed([word for word in words if word.origin != "imported"], policy))
-    words = [word if word.origin == "imported" else next(fresh) for word in words]
+    words = completed(given, policy)
     dataset = Dataset.of_one(Image("", *size), as_words(words))
     faults = [*outline_faults(dataset, untracked(lambda: examine(dataset))), *label_faults(dataset)]
     faults += POLICIES[policy](dataset) if policy in POLICIES else ()
@@ -77,6 +90,12 @@ def findings(shapes: Sequence[Shape], size: tuple[int, int], policy: str) -> Ite
     times = Counter(word.track for word in words if word.track is not None)
     about = "another word in this frame has the same track"
     found += [(word, "track", "error", about) for word in words if times[word.track or 0] > 1]
+    for old, word in zip(given, words, strict=True):
+        has = old.attributes | old.derived
+        lacking = [key for key, value in word.derived.items() if str(has.get(key)).lower() != value.lower()]
+        if lacking and old.origin in ("imported", "propagated"):  # any other's are on their way
+            about = f"an edit, Done or Confirm will set its {' and '.join(lacking)}"
+            found.append((word, "derived", "warning", about))
     for word, code, severity, about in found:
         yield {"shape": word.id, "code": code, "severity": severity, "message": about}
 

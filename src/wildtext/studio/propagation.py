@@ -11,9 +11,9 @@ from msgspec.structs import replace
 
 from wildtext.errors import InputError, counted
 from wildtext.files.video import Pixels
-from wildtext.formats.studio import Shape, as_words
+from wildtext.formats.studio import Points, Shape, as_words
 from wildtext.studio import edits
-from wildtext.studio.changes import new_id, new_track
+from wildtext.studio.changes import is_of_a_word, new_id, new_track
 from wildtext.studio.merging import Change
 from wildtext.studio.outlines import overlapping
 from wildtext.studio.project import Project, pairs
@@ -21,16 +21,18 @@ from wildtext.studio.store import Entry
 
 _WEAK = 0.85  # the confidence below which a result is flagged. Below 0.8 a word stops.
 _SAME_PLACE = 0.5  # IoU
+_IN_VIEW = 0.9  # of what was in the picture of a word, below which a letter may be gone and it is flagged
 _REASONS = {"unsure": "could not be followed further", "left the frame": "left the frame"}
 
 
 class Request(Struct):
-    """Without `shapes`, all whose track has not been ended here."""
+    """Without `shapes`, all whose track has not been ended here. Only one that `insists` changes confirmed frames."""
 
     id: edits.Id
     step: Literal[1, -1]
     frames: Annotated[int, Meta(ge=1, le=1000)]
     shapes: list[str] = []
+    insists: bool = False
     effort: edits.Effort = field(default_factory=edits.Effort)
 
 
@@ -65,15 +67,27 @@ def propagate(project: Project, person: str, entry: Entry, request: Request, run
 
     run.total, endings = len(frames), Counter[str]()
     carried = _carried(project, entry, frames, shapes, request.step, run, endings)
-    action = edits.Shapes(changes + carried)
-    conflicts = edits.apply(project, person, edits.Edit(request.id, entry.id, action, request.effort))
-    outcome = f"Placed {counted(len(carried), 'outline')} in {counted(len({each.image for each in carried}), 'frame')}."
-    if weak := sum(bool(each.after and each.after.weak) for each in carried):
-        outcome += f" {weak} flagged for a look."
-    sentences = [outcome, *(f"{counted(times, 'track')} {why}." for why, times in endings.items())]
+    confirmed = {frame.id for frame in frames if frame.state == "confirmed"}
+    if not request.insists and (lost := confirmed & {change.image for change in carried if is_of_a_word(change)}):
+        raise InputError(
+            f"this takes the confirmation from {counted(len(lost), 'frame')}, and undo does not bring it back.\n"
+            "Press again to go on all the same."
+        )
+    edit = edits.Edit(request.id, entry.id, edits.Shapes(changes + carried), request.effort)
+    sentences = [*_outcome(shapes, carried, endings), edits.apply(project, person, edit)]
     if request.shapes and len(shapes) < len(present):
         sentences.append("That was the selection: press Esc first to carry all.")
-    return conflicts or " ".join(sentences)
+    return " ".join(filter(None, sentences))
+
+
+def _outcome(shapes: list[Shape], carried: list[Change], endings: Counter[str]) -> Iterator[str]:
+    placed, texts = [change.after for change in carried if change.after], {shape.track: shape.text for shape in shapes}
+    yield f"Placed {counted(len(placed), 'outline')} in {counted(len({each.image for each in carried}), 'frame')}."
+    if weak := sum(shape.weak for shape in placed):
+        yield f"{weak} flagged for a look."
+    yield from (f"{counted(times, 'track')} {why}." for why, times in endings.items())
+    if kept := sum(not shape.ignore and texts[shape.track] not in (None, shape.text) for shape in placed):
+        yield f"{kept} kept another text: to replace it, select the word and click Text to all frames."
 
 
 def _carried(
@@ -87,8 +101,9 @@ def _carried(
 ) -> list[Change]:
     from wildtext.video.propagation import carry
 
+    size = project.media.picture(start).size
+
     def greys() -> Iterator[Pixels]:
-        size = project.media.picture(start).size
         for entry in (start, *frames):
             try:
                 picture = project.media.decoded(entry)
@@ -112,7 +127,9 @@ def _carried(
         for index, word in zip(origins.tolist(), words, strict=True):
             if index not in going:
                 continue
-            moved = {"points": pairs(word.points), "match": word.score, "weak": (word.score or 0) < _WEAK}
+            points = pairs(word.points)
+            is_weak = (word.score or 0) < _WEAK or _is_leaving(shapes[index], points, size)
+            moved = {"points": points, "match": word.score, "weak": is_weak}
             new = replace(shapes[index], id=new_id(), origin="propagated", score=None, mask=None, ends=False, **moved)
             old = next((shape for shape in present if shape.track == new.track), None)
             if obstacle := _obstacle(entry, old, new, present):
@@ -128,10 +145,21 @@ def _carried(
     return changes
 
 
+def _is_leaving(shape: Shape, points: Points, size: tuple[int, int]) -> bool:
+    """Whether a word that has moved to `points` shows so much less that its text may no longer hold."""
+
+    def in_view(outline: Points) -> float:
+        box = np.array([np.min(outline, axis=0), np.max(outline, axis=0)])
+        return float(np.ptp(box.clip(0, size), axis=0).prod() / max(np.ptp(box, axis=0).prod(), 1e-9))
+
+    return shape.kind == "word" and not shape.ignore and in_view(points) < _IN_VIEW * in_view(shape.points)
+
+
 def _obstacle(entry: Entry, old: Shape | None, new: Shape, present: Sequence[Shape]) -> str | None:
     """Only what an earlier propagation put there, and nobody has approved, may be moved."""
     if old:
-        is_free = old.origin == "propagated" and not old.mask and not entry.is_done
-        return None if is_free else "reached an outline that a person set"
+        if old.origin != "propagated" or old.mask:
+            return "reached an outline that a person set"
+        return f"reached frame {entry.frame}, which is done: Reopen it to let outlines move" if entry.is_done else None
     others = [shape for shape in present if shape.kind == new.kind]
     return "met another track" if others and (overlapping([new], others).iou() > _SAME_PLACE).any() else None

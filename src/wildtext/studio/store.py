@@ -125,6 +125,12 @@ class Store:
         with self._lock:
             self._connection.executemany(sql, images)
 
+    def remove(self, files: Iterable[str]) -> None:
+        """All their images."""
+        unwanted = set(map(os.fsencode, files))
+        images = [image for image, file in self.run("SELECT id, file FROM images") if file in unwanted]
+        self.run("DELETE FROM images WHERE id IN (SELECT value FROM json_each(?))", as_json(images))
+
     def update(self, image: int, **columns: object) -> None:
         """Pages that show the image see by its revision that it has changed."""
         settings = "".join(f", {name} = ?" for name in columns)

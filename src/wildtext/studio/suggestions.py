@@ -13,6 +13,7 @@ from wildtext.engines.registry import load
 from wildtext.errors import InputError
 from wildtext.extras import require
 from wildtext.formats.studio import Shape, as_words
+from wildtext.studio.policies import fitted
 from wildtext.studio.project import Project, pairs
 from wildtext.studio.store import Entry, as_json
 
@@ -60,12 +61,12 @@ def readings(picture: Image.Image, shapes: Sequence[Shape]) -> list[str]:
 
 class Suggester:
     def __init__(self, project: Project, settings: Settings | None) -> None:
-        """Without `settings`, a result file that was taken in stays in use. Failing that, it is our own engine."""
+        """Without `settings` it is our own engine, for the images that no result file has suggestions for."""
         self._project, store = project, project.store
         self._engine: Engine | None = load(settings) if settings else None  # a wrong name must stop the start
-        self.from_file = not settings and store.setting("suggestions") == FROM_FILE
-        self._settings = settings or (Settings() if not self.from_file and can_read() else None)
-        if self._settings and store.setting("suggestions") != as_json(self._settings):
+        self._from_file = not settings and store.setting("suggestions") == FROM_FILE
+        self._settings = settings or (Settings() if can_read() else None)
+        if self._settings and not self._from_file and store.setting("suggestions") != as_json(self._settings):
             with store.transaction():
                 store.run("DELETE FROM suggestions")
                 store.set("suggestions", as_json(self._settings))
@@ -77,7 +78,7 @@ class Suggester:
 
     @property
     def source(self) -> str | None:
-        return "a result file" if self.from_file else self._settings.engine if self._settings else None
+        return "a result file" if self._from_file else self._settings.engine if self._settings else None
 
     def close(self) -> None:
         with self._turn:
@@ -99,7 +100,8 @@ class Suggester:
             first = {} if is_complete or failure else {entry.id: entry}
             self._waiting = dict(list((first | self._waiting | later).items())[:_MOST_WAITING])
             self._turn.notify()
-        return {"shapes": _in_lines(shapes), "ready": is_complete or bool(failure), "failure": failure}
+        shapes = _in_lines(fitted(shapes, self._project.policy))
+        return {"shapes": shapes, "ready": is_complete or bool(failure), "failure": failure}
 
     def _stored(self, entry: Entry) -> tuple[list[Shape], bool]:
         for shapes, is_complete in self._project.store.run(
@@ -129,7 +131,7 @@ class Suggester:
         if is_complete:
             return
         picture = self._project.media.decoded(entry)
-        if self._settings:
+        if self._settings and not shapes:
             self._engine = self._engine or load(self._settings)
             if isinstance(words := self._engine.spot_all([picture])[0], PhotoError):
                 raise words

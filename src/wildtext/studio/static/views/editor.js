@@ -99,7 +99,8 @@ function SuggestionBar() {
   const [waiting, busy] = [pending().length, Boolean(state.draft || state.redrawing)];
   const status = () => {
     if (!project.suggestions) return "Start the studio with --engine or --suggestions to get some";
-    if (mode === "none" || !isOpenForWork()) return "";
+    if (mode === "none") return "";
+    if (!isOpenForWork()) return "None, as this image is done. Reopen, at the bottom right, shows them.";
     if (suggestions.failure) return `None, as ${suggestions.failure}`;
     return !suggestions.ready
       ? html`<i class="spinner" />Looking for words`
@@ -119,7 +120,7 @@ function SuggestionBar() {
       <${Button} kind="good" keys="Y" disabled=${busy} onClick=${suggesting.accept}>Accept<//>
       <${Button} keys="N" disabled=${busy} onClick=${suggesting.discard}>Discard<//>
       <${Button} keys="T" disabled=${busy} onClick=${suggesting.touchUp}>Touch up<//>
-      ${mode === "polygons" && html`<${Button} keys="R" disabled=${busy} onClick=${suggesting.redo}>Redo<//>`}
+      ${mode === "polygons" && html`<${Button} keys="R" disabled=${busy} onClick=${suggesting.redo}>Redraw<//>`}
       <${Button} kind="quiet" keys="⇧Y" disabled=${busy} onClick=${suggesting.acceptAll}>Accept all<//>`
     }
   </div>`;

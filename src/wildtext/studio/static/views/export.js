@@ -7,7 +7,7 @@ import { Button, Dialog, Icon, Segments, html } from "./parts.js";
 
 const IMAGES = [
   ["all", "All"],
-  ["done", "Done"],
+  ["done", "Annotated or confirmed"],
   ["confirmed", "Confirmed"],
 ];
 const OTHERS = [
@@ -46,7 +46,7 @@ export function ExportDialog() {
     name,
     about,
   }) => html`<label><input type="radio" name="format" value=${name} checked=${wanted.format === name}
-    onChange=${() => choose({ format: name })} /><span><b>${name}</b><small class="soft" title=${about}>${about}</small></span></label>`;
+    onChange=${() => choose({ format: name })} /><span><b>${name}</b><small class="soft">${about}</small></span></label>`;
   return html`<${Dialog} title="Export" kind="export">
     <div class="formats">${Object.entries(groups).map(([title, own]) => html`<h3>${title}</h3>${own.map(option)}`)}</div>
     ${

@@ -15,6 +15,7 @@ import {
   classes,
   html,
   useAnswer,
+  useTicks,
 } from "./parts.js";
 
 let lastFilter = { state: null, person: null, search: "", page: 0 }; // outlasts a visit to an image
@@ -23,7 +24,7 @@ export function Gallery() {
   const [filter, setFilter] = useState(lastFilter);
   const [ticked, setTicked] = useState([]);
   const query = new URLSearchParams(Object.entries(filter).filter(([, value]) => value !== null));
-  const answer = useAnswer(() => get(`cards?${query}`), [filter], complain);
+  const answer = useAnswer(() => get(`cards?${query}`), [filter, useTicks()], complain);
   const change = (changes) => (setFilter((lastFilter = { ...filter, page: 0, ...changes })), setTicked([]));
   if (!answer) return html`<main class="page" />`;
 

@@ -45,7 +45,7 @@ export function Inspector() {
     ${selection().length > 0 && html`<${Actions} shape=${shape} />`}
     ${
       shape?.weak &&
-      html`<p class="finding warning"><${Icon} name="flag" /><span>The match is weak. Correct it, or approve it.</span>
+      html`<p class="finding warning"><${Icon} name="flag" /><span>${whyFlagged(shape)}</span>
       <${Button} keys="Y" onClick=${words.approve}>Approve<//></p>`
     }
     ${
@@ -58,6 +58,13 @@ export function Inspector() {
         )
     }
   </section>`;
+}
+
+function whyFlagged({ points }) {
+  const isCut = points.some((point) => point.some((value, axis) => value < 0 || value > state.sheet.size[axis]));
+  return isCut
+    ? "It is leaving the picture. Correct its text, end its track, or approve it."
+    : "The match is weak. Correct it, or approve it.";
 }
 
 function Crop({ shape }) {

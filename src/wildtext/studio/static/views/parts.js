@@ -93,3 +93,13 @@ export function useAnswer(ask, inputs, onFailure = () => {}) {
   }, inputs);
   return answer;
 }
+
+/** A number that goes up every few seconds, for pages that show other people's work. */
+export function useTicks() {
+  const [ticks, setTicks] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => document.hidden || setTicks((count) => count + 1), 4000);
+    return () => clearInterval(timer);
+  }, []);
+  return ticks;
+}

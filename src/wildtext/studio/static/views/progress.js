@@ -2,7 +2,7 @@
 import { get } from "../core/server.js";
 import { complain, state } from "../core/state.js";
 import { counted, number, percent, sentence } from "../core/wording.js";
-import { Avatar, STATES, StateBar, html, useAnswer } from "./parts.js";
+import { Avatar, STATES, StateBar, html, useAnswer, useTicks } from "./parts.js";
 
 const MODES = {
   none: "No suggestions",
@@ -39,7 +39,7 @@ function rates(efforts) {
 }
 
 export function Progress() {
-  const answer = useAnswer(() => get("progress"), [state.unsent > 0], complain);
+  const answer = useAnswer(() => get("progress"), [state.unsent > 0, useTicks()], complain);
   if (!answer) return html`<main class="page" />`;
   const { states, words, people, efforts, agreement } = answer;
   const columns = ["Words", "Time", "Actions", "Seconds a word", "Actions a word"];

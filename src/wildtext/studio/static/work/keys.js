@@ -52,7 +52,7 @@ export const KEYS = {
     ["Y", "Accept", suggesting.accept, suggested],
     ["N", "Discard", suggesting.discard, suggested],
     ["T", "Accept and touch up", suggesting.touchUp, suggested],
-    ["R", "Redo the outline", suggesting.redo, onlySuggested],
+    ["R", "Redraw the outline", suggesting.redo, onlySuggested],
     ["Enter", "Accept and correct the text", suggesting.acceptAndType, onlySuggested],
     ["X", "Accept as don't care", suggesting.acceptAsDontCare, onlySuggested],
     ["Shift+Y", "Accept all the rest", suggesting.acceptAll, suggested],

@@ -108,6 +108,8 @@ export async function travel(direction) {
   if (!step) return say(`Nothing to ${direction}.`);
   if (state.run) return say("Wait for the propagation, or stop it with Esc.");
   revert(step);
+  const answered = state.suggestions.shapes.find(({ id }) => step.changes.some((change) => change.after?.id === id));
+  if (answered) set({ suggestion: answered.id }); // so that the next key is about it again
   if (step.image !== state.sheet.id) await settled().then(() => open(step.image));
 }
 

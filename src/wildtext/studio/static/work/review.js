@@ -4,6 +4,7 @@ import { receive, send, settled } from "../core/outbox.js";
 import { get, post } from "../core/server.js";
 import { chosen, isOpenForWork, pending } from "../core/shapes.js";
 import { say, set, state } from "../core/state.js";
+import { counted } from "../core/wording.js";
 import { step, takeWork } from "./navigation.js";
 
 let warnedOf = null; // the image whose errors were last pointed out
@@ -24,7 +25,7 @@ async function markAndMoveOn(mark, task, ending) {
 export async function finishImage() {
   if (!isOpenForWork() && !canConfirm())
     return (await takeWork("annotate")) || say("No other image is waiting to be annotated.");
-  const { id } = state.sheet;
+  const { id, name } = state.sheet;
   set({ loading: true });
   const { findings } = await post(`images/${id}/inspect`, { shapes: state.shapes }).catch(() => ({ findings: [] }));
   set({ loading: false });
@@ -39,9 +40,11 @@ export async function finishImage() {
   }
   if (canConfirm()) return markAndMoveOn("confirmed", "review", "Confirmed. No other image is free to review.");
   const left = pending().length;
-  const note = left ? ` Its undecided suggestions (${left}) are not among the labels.` : "";
+  const note = left
+    ? ` Its labels lack ${counted(left, "undecided suggestion")}, which its Reopen button brings back.`
+    : "";
   await markAndMoveOn("annotated", "annotate", `Done. No other image is free to annotate.${note}`);
-  return note && state.sheet.id !== id && say(`The last image is done.${note}`);
+  return note && state.sheet.id !== id && say(`${name} is done.${note}`);
 }
 
 export function sendBack() {

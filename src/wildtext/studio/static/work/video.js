@@ -17,11 +17,16 @@ const LABELS = {
   delete: "deleting a track",
 };
 
+let refused = null; // the last propagation, if the server asked whether it was meant
+
 /** The selected shapes, or all. */
 export async function propagate(step) {
   if (state.run) return;
   const { sheet, frames } = state;
-  const request = { id: newId(), step, frames, shapes: selection().map((shape) => shape.id), effort: takeEffort() };
+  const wish = { step, frames, shapes: selection().map((shape) => shape.id) };
+  const asked = () => JSON.stringify([sheet.id, state.sheet.revision, wish]);
+  const request = { id: newId(), ...wish, insists: refused === asked(), effort: takeEffort() };
+  refused = null;
   set({ run: { done: 0, total: frames } });
   try {
     if (!(await settled())) throw new Error("propagating needs the server, which does not answer");
@@ -30,7 +35,10 @@ export async function propagate(step) {
     receive(answer.sheet);
     say(answer.message);
   } catch (failure) {
-    if (failure.refused) strike(request.id);
+    if (failure.refused) {
+      strike(request.id);
+      refused = asked();
+    }
     throw failure;
   } finally {
     set({ run: null });
