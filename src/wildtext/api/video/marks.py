@@ -106,9 +106,9 @@ class Regions(Marks):
     """Outlines to hide. It is an easy slip to give the words that were to stay."""
 
     def _read(self, labels: Any, reading: dict[str, Any]) -> Dataset:
-        dataset = read(labels, **reading)
+        dataset = super()._read(labels, reading)
         if dataset.format == "studio" and is_path(labels) and not reading.get("format"):
-            faces = read(labels, **reading | {"format": "studio-faces"})
+            faces = super()._read(labels, reading | {"format": "studio-faces"})
             note = f"the regions are the {counted(len(faces.words), 'face')} marked in {labels}, and not its words"
             return replace(faces, notes=(*faces.notes, note))
         texts = [text for text in dataset.words.text[~dataset.words.ignore].tolist() if text]
