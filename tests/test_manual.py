@@ -34,7 +34,7 @@ NEEDS = {
     "third-party data": r"--data datasets|ladybug\.cal",
     "an engine that is installed apart": r"opencv-er|google-vision"
     + ("" if shutil.which("tesseract") else "|tesseract"),
-    "a person's work in the studio": r"--export-masks|state=confirmed|faces\.jsonl",
+    "a person's work in the studio": r"--export-masks|state=confirmed|--regions clips",
 }
 # A help's examples stand alone, so these have run before them.
 BEFORE = {

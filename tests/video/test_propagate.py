@@ -191,7 +191,7 @@ def test_nobodys_labels_are_lost(video, labels, tmp_path):
     for _ in range(2):
         wildtext.propagate(video, given, out)
     assert corrected != out.read_text()
-    assert corrected in [copy.read_text() for copy in tmp_path.glob("out.jsonl.bak*")]
+    assert [copy.read_text() for copy in tmp_path.glob("out.jsonl.bak*")] == [corrected]
 
 
 def test_a_cut_off_video_is_reported_and_its_good_part_kept(labels, tmp_path):

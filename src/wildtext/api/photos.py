@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wildtext.data.dataset import Dataset
-from wildtext.data.names import PHOTO_SUFFIXES, VIDEO_SUFFIXES, natural_order
+from wildtext.data.names import natural_order
 from wildtext.errors import InputError, counted, examples
 from wildtext.files.output import is_zip
 from wildtext.files.source import Source, StrPath, open_source
@@ -20,6 +20,7 @@ from wildtext.geometry.arrays import Bools
 from wildtext.geometry.polygons import Polygons
 from wildtext.pairing.names import by_name
 from wildtext.progress import tracked
+from wildtext.suffixes import MEDIA_SUFFIXES, PHOTO_SUFFIXES, VIDEO_SUFFIXES
 from wildtext.threads import Outcome, cores, in_threads, pooled
 
 if TYPE_CHECKING:
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
     from wildtext.files.shots import Shot
 
 DRAWN = "_labels"  # ends the name of a picture with its labels drawn in
-_PICTURES = PHOTO_SUFFIXES + VIDEO_SUFFIXES
 _HEADER = 2**18  # bytes that hold a photo's size and EXIF tag, nearly always
 
 
@@ -157,7 +157,7 @@ class Photos:
 def _originals(names: Sequence[str]) -> list[str]:
     """Without what was made of a photo beside them: masks/a.png of images/a.jpg, and a_labels.jpg by `show`."""
     stems = [os.path.splitext(name)[0] for name in names]
-    pictures = {stem for stem, name in zip(stems, names, strict=True) if name.lower().endswith(_PICTURES)}
+    pictures = {stem for stem, name in zip(stems, names, strict=True) if name.lower().endswith(MEDIA_SUFFIXES)}
     made = {f"masks/{stem.removeprefix('images/')}" for stem in pictures if stem.startswith("images/")}
     drawn = {stem.rpartition("/")[2] + DRAWN for stem in pictures}
     return [

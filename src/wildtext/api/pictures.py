@@ -11,19 +11,13 @@ from wildtext.api.photos import Photos, beside, missing, open_photos, present
 from wildtext.api.read import files_of, is_path, read
 from wildtext.data.dataset import Dataset
 from wildtext.errors import InputError, counted
-from wildtext.files.output import Backup, write_files
+from wildtext.files.output import Backup, Written, write_files
 from wildtext.files.photos import encoded
 from wildtext.files.shots import Shot
 from wildtext.files.source import StrPath
 from wildtext.formats.writing import Files, file_stems
 from wildtext.geometry.polygons import Polygons
 from wildtext.threads import in_threads
-
-
-class Written(NamedTuple):
-    files: list[str]  # below the destination
-    notes: list[str]
-    warnings: list[str]
 
 
 class Pictured(NamedTuple):

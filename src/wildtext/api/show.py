@@ -15,7 +15,6 @@ from wildtext.api.pictures import photo_folder
 from wildtext.api.read import files_of, read
 from wildtext.api.score import score
 from wildtext.data.dataset import Dataset
-from wildtext.data.names import VIDEO_SUFFIXES
 from wildtext.drawing.fonts import Fonts
 from wildtext.drawing.overlay import SIDE, side_by_side
 from wildtext.drawing.panels import Panels
@@ -27,6 +26,7 @@ from wildtext.files.source import StrPath
 from wildtext.formats.writing import file_stems, sequence_stems
 from wildtext.pairing.names import by_name
 from wildtext.scoring.result import Result
+from wildtext.suffixes import VIDEO_SUFFIXES
 from wildtext.threads import Outcome
 
 _IN_A_NOTEBOOK = 10

@@ -46,8 +46,8 @@ def convert(src: str, dst: str, **choices: Any) -> None:
     dataset = wildtext.convert(src, dst, **choices)
     tell("note", (f"{src}: {note}" for note in (f"read as {dataset.format}", *dataset.notes)))
     tell("warning", dataset.warnings)
-    words, images = counted(len(dataset.words), "word"), counted(len(dataset), "image")
-    echo(f"Wrote {words} of {images} to {dst}")
+    words = counted(len(dataset.words), "face" if dataset.format == "studio-faces" else "word")
+    echo(f"Wrote {words} of {counted(len(dataset), 'image')} to {dst}")
 
 
 @click.command()

@@ -7,9 +7,9 @@ import click
 
 import wildtext
 from wildtext.cli import options, terminal
-from wildtext.data.names import VIDEO_SUFFIXES
 from wildtext.errors import counted
 from wildtext.reports.tables import Table, count, percent, render
+from wildtext.suffixes import VIDEO_SUFFIXES
 
 _photos = click.option(
     "--images",

@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
+from wildtext.suffixes import PHOTO_SUFFIXES, VIDEO_SUFFIXES
+
 _PREFIXES = r"(?:(?:poly|rect)_gt_|(?:gt|res|pred|det|voc)_)"
-PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".jfif", ".avif", ".heic")
-VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi", ".mts", ".m2ts", ".mpg", ".mpeg", ".wmv", ".3gp")
 PHOTO_PATTERN = f"(?:{'|'.join(map(re.escape, PHOTO_SUFFIXES))})"
 _DRESSED = re.compile(rf"(.*/)?{_PREFIXES}?(.+?)(?:_GT|{PHOTO_PATTERN})?", re.IGNORECASE | re.DOTALL)
 _DIGITS = re.compile(r"([0-9]+)")

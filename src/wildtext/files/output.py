@@ -9,12 +9,18 @@ from contextlib import contextmanager
 from functools import cached_property
 from itertools import count
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from wildtext.errors import InputError, counted
 from wildtext.files.source import StrPath
 
 _PACKING = 2  # zlib's level for one large file: its default would take longer than the conversion
+
+
+class Written(NamedTuple):
+    files: list[str]  # below the destination
+    notes: list[str]
+    warnings: list[str]
 
 
 def _draft_name() -> str:

@@ -16,21 +16,9 @@ from typing import IO
 from wildtext.errors import InputError
 from wildtext.files.text import decode, to_utf8
 from wildtext.limits import MAX_SOURCE_BYTES, most_unpacked
+from wildtext.suffixes import MEDIA_SUFFIXES
 
 StrPath = str | os.PathLike[str]
-
-_PICTURES = (
-    ".jpg",
-    ".jpeg",
-    ".png",
-    ".webp",
-    ".bmp",
-    ".tif",
-    ".tiff",
-    ".mp4",
-    ".avi",
-)  # a download has them beside labels
-
 
 _LITTER = re.compile(r"/$|/\.|/__MACOSX/|\.bak[0-9]*(/|$)|\.cache/")
 
@@ -120,7 +108,8 @@ class _Zip(Source):
             if (name == inside if self.is_single_file else name.startswith(prefix) and not _is_litter(name))
         }
         super().__init__(path, os.path.join(str(archive.filename), folder), list(self._members), encoding)
-        labels = (member for name, member in self._members.items() if not name.lower().endswith(_PICTURES))
+        # A download has photos and videos beside its labels.
+        labels = (member for name, member in self._members.items() if not name.lower().endswith(MEDIA_SUFFIXES))
         limit = most_unpacked(os.path.getsize(str(archive.filename)))
         if sum(member.file_size for member in labels) > limit:
             raise InputError(

@@ -20,7 +20,7 @@ from wildtext.geometry.polygons import Polygons
 from wildtext.progress import tracked
 from wildtext.version import JSONL_VERSION
 
-_BATCH = 10_000  # words held as Python objects at a time
+_BATCH = 1000  # words held as Python objects at a time, few enough to stay in the processor's cache
 
 
 class _Word(msgspec.Struct, gc=False):
@@ -120,6 +120,7 @@ def _check_version(version: int | None, place: str) -> None:
 
 def _columns(words: list[_Word], lines: list[int]) -> Words:
     points = [word.points for word in words]
+    shared: dict[bytes, dict[str, Any]] = {}  # a dict for each word would be nearly half of all memory
     xy = np.fromiter(chain.from_iterable(chain.from_iterable(points)), np.float64).reshape(-1, 2)
     return Words(
         Polygons(xy, offsets_of(list(map(len, points)))),
@@ -127,7 +128,7 @@ def _columns(words: list[_Word], lines: list[int]) -> Words:
         ignore=[word.text == DONT_CARE if word.ignore is None else word.ignore for word in words],
         score=[word.score for word in words],
         track=[NO_TRACK if word.track is None else word.track for word in words],
-        attributes=[word.attributes or None for word in words],
+        attributes=[shared.setdefault(to_json(a), a) if (a := word.attributes) else None for word in words],
         line=lines,
     )
 

@@ -9,12 +9,12 @@ from urllib.parse import quote, unquote
 import numpy as np
 
 from wildtext.data.dataset import Dataset, Image
-from wildtext.data.names import PHOTO_SUFFIXES
 from wildtext.errors import InputError, examples
 from wildtext.formats.builder import Builder, building, sized_box, turned
 from wildtext.formats.reading import Reading
 from wildtext.formats.writing import Pieces, Row, json_list, known, records
 from wildtext.geometry.polygons import Polygons
+from wildtext.suffixes import PHOTO_SUFFIXES
 
 _LOCAL = "/data/local-files/?d="  # how it serves the files of a local storage
 

@@ -8,7 +8,6 @@ from dataclasses import replace
 import numpy as np
 
 from wildtext.data.dataset import Dataset
-from wildtext.data.names import PHOTO_SUFFIXES
 from wildtext.data.tracks import as_frames, in_playing_order, is_video, repeated_ids, track_numbers
 from wildtext.data.words import BOOKKEEPING, NO_TRACK, Words
 from wildtext.errors import InputError, counted, examples
@@ -19,6 +18,7 @@ from wildtext.geometry.arrays import Bools
 from wildtext.geometry.bands import measure
 from wildtext.geometry.polygons import Polygons
 from wildtext.geometry.reshape import four_cornered
+from wildtext.suffixes import PHOTO_SUFFIXES
 
 _REGION = "don't-care region"
 _SHAPES = {"box": ("boxes", "bounding box"), "quad": ("quadrilaterals", "least rectangle")}

@@ -171,7 +171,7 @@ def read_faces(reading: Reading) -> Dataset:
 
 def read_database(path: StrPath, kind: Kind) -> Dataset:
     """Every image, with its shapes of one `kind` and its `state` as an attribute. A studio may be running meanwhile."""
-    images, counts, parts, with_faces = [], [], [], 0
+    images, counts, parts, with_faces, suggested = [], [], [], 0, 0
     shapes: list[Shape] = []
     with explained(path), closing(read_only(path)) as connection:
         version_of(connection, path)
@@ -186,6 +186,7 @@ def read_database(path: StrPath, kind: Kind) -> Dataset:
             every = decode_shapes(sheet or "[]")
             own = [shape for shape in every if shape.kind == kind]
             with_faces += len(own) < len(every) and any(shape.kind == "face" for shape in every)
+            suggested += sum(shape.origin in ("suggested", "touched up") for shape in own)
             counts.append(len(own))
             shapes += own
             if len(shapes) >= _BATCH:
@@ -194,11 +195,15 @@ def read_database(path: StrPath, kind: Kind) -> Dataset:
     words = Words.concatenate([*parts, as_words(shapes)])
     if kind == "face":
         return Dataset(images, words, offsets_of(counts), "studio-faces")
-    reminder = (
-        f"faces are marked in {counted(with_faces, 'image')}, and marking does not hide them: before you publish the "
-        "pictures, convert --from studio-faces and give that file to `wildtext video blur --regions`"
-    )
-    return Dataset(images, words, offsets_of(counts), "studio", (reminder,) * bool(with_faces), unfinished(images))
+    notes = []
+    if suggested:
+        notes.append(f"{suggested:,} of the words began as suggestions, so a score favours the engine that made those")
+    if with_faces:
+        notes.append(
+            f"faces are marked in {counted(with_faces, 'image')}, and marking does not hide them: before you publish "
+            "the pictures, give this folder to `wildtext video blur --regions`"
+        )
+    return Dataset(images, words, offsets_of(counts), "studio", tuple(notes), unfinished(images))
 
 
 def unfinished(images: Sequence[Image]) -> tuple[str, ...]:

@@ -10,7 +10,6 @@ import numpy as np
 from wildtext.api.photos import Photos
 from wildtext.api.read import files_of, read, read_labels
 from wildtext.data.dataset import Dataset
-from wildtext.data.names import PHOTO_SUFFIXES, VIDEO_SUFFIXES
 from wildtext.data.tracks import ORIGIN, PROPAGATED
 from wildtext.errors import InputError, counted, examples
 from wildtext.files.source import Source, StrPath
@@ -22,6 +21,7 @@ from wildtext.studio.changes import note_track
 from wildtext.studio.policies import policy_of
 from wildtext.studio.store import Store, as_json
 from wildtext.studio.suggestions import FROM_FILE, as_suggestions
+from wildtext.suffixes import MEDIA_SUFFIXES
 
 
 class Given(NamedTuple):
@@ -44,7 +44,7 @@ class Intake:
         """All of it or nothing, so that an interrupted start can simply be repeated."""
         store, given = self._store, self._given
         known = {os.fsdecode(file) for (file,) in store.run("SELECT DISTINCT file FROM images")}
-        media = {name for name in self._source.names if name.lower().endswith(PHOTO_SUFFIXES + VIDEO_SUFFIXES)}
+        media = {name for name in self._source.names if name.lower().endswith(MEDIA_SUFFIXES)}
         if missing := sorted(known - media):
             self._miss(missing, may_forget=not known.isdisjoint(media))  # all at once is a disk that is away
         if known and known.issuperset(media) and not (given.labels or given.suggestions):

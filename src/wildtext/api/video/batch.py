@@ -14,7 +14,6 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 import numpy as np
 
 from wildtext.api.photos import Photos
-from wildtext.data.names import PHOTO_SUFFIXES, VIDEO_SUFFIXES
 from wildtext.errors import InputError, counted, examples
 from wildtext.extras import require
 from wildtext.files.output import is_zip, write_atomically, write_files
@@ -22,6 +21,7 @@ from wildtext.files.photos import open_photo
 from wildtext.files.source import Source, StrPath, open_source
 from wildtext.files.video import CONTAINERS, Pixels, Video
 from wildtext.progress import tracked
+from wildtext.suffixes import PHOTO_SUFFIXES, VIDEO_SUFFIXES
 from wildtext.threads import Item, Outcome, streamed
 
 _SHOWN = 5

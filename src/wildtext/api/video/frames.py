@@ -4,10 +4,10 @@ import json
 import os
 from collections.abc import Iterator
 
-from wildtext.api.pictures import Written
 from wildtext.api.video.batch import Batch, open_batch, stem
 from wildtext.api.video.encoding import bgr_as_file
 from wildtext.errors import InputError, counted
+from wildtext.files.output import Written
 from wildtext.files.source import StrPath
 from wildtext.files.video import Still, Video
 from wildtext.formats.writing import Files

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
-from wildtext.api.pictures import Written
 from wildtext.api.video.batch import Batch, check_reading, open_batch
 from wildtext.api.video.warping import (
     Take,
@@ -18,6 +17,7 @@ from wildtext.api.video.warping import (
     with_suffix,
 )
 from wildtext.errors import InputError, counted, examples
+from wildtext.files.output import Written
 from wildtext.files.source import StrPath
 from wildtext.video.cameras.calibration import read_calibration
 from wildtext.video.cameras.description import NAME, Description

@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 import os
-import shutil
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from wildtext.api.read import files_of, is_path, read
 from wildtext.api.video.labels import as_frames_of, labels_on
 from wildtext.api.write import keep_labels, output_for, write
 from wildtext.data.dataset import Dataset
-from wildtext.data.names import VIDEO_SUFFIXES
 from wildtext.data.tracks import ORIGIN, PROPAGATED
 from wildtext.errors import InputError, counted, examples, excerpt
 from wildtext.extras import require
-from wildtext.files.output import protect_inputs, replacing
+from wildtext.files.output import protect_inputs
 from wildtext.files.source import StrPath
 from wildtext.files.video import Video
 from wildtext.progress import run_through
+from wildtext.suffixes import VIDEO_SUFFIXES
 
 if TYPE_CHECKING:
     from wildtext.video.keyframes import Filling
@@ -68,15 +66,15 @@ def propagate(
     if out is not None:
         output_for(out, to)
         protect_inputs(out, {os.fspath(video), *files_of(given)})
-    keep_earlier = out is not None and not overwrite and _holds_earlier_run(out, to)
+        if not (overwrite or _is_earlier_run(out)):
+            keep_labels(out, to)
 
     filling = Filling(given, frames, min_confidence)
     damage = _fill(filling, footage, direction, frames)
     dataset = as_frames_of(footage, given, filling.frames())
     notes, warnings = [*dataset.notes, *_about(filling, given, dataset)], list(dataset.warnings)
     if out is not None:
-        notes += [f"what {out} held before is kept as {_copied(out)}"] if keep_earlier else []
-        warnings += write(dataset, out, to, results=False)
+        warnings += write(dataset, out, to, results=False, overwrite=overwrite)
     if damage:
         kept = "Or give `out`, which keeps the labels" if out is None else f"{out} holds the labels"
         raise InputError(f"{damage}\n{kept} of the frames that could be read.")
@@ -118,22 +116,11 @@ def _about(filling: Filling, given: Dataset, filled: Dataset) -> Iterator[str]:
         yield f"{counted(len(unsure), 'word')} stopped as unsure, to be labelled again: {examples(places, len(unsure))}"
 
 
-def _holds_earlier_run(out: StrPath, to: str | None) -> bool:
-    """Any other labels there are refused. An earlier run may be repeated, though somebody may have corrected it."""
-    if os.path.isfile(out) and not os.path.getsize(out):
-        return False
+def _is_earlier_run(out: StrPath) -> bool:
+    """That may be repeated. Somebody may have corrected it, so `write` keeps a copy."""
     try:
-        if os.path.isfile(out) and (read(out, "jsonl").words.attribute(ORIGIN) == PROPAGATED).any():
-            return True
+        return os.path.isfile(out) and (
+            not os.path.getsize(out) or bool((read(out, "jsonl").words.attribute(ORIGIN) == PROPAGATED).any())
+        )
     except InputError:
-        pass  # it is something else, then
-    keep_labels(out, to)
-    return False
-
-
-def _copied(path: StrPath) -> str:
-    names = (f"{os.fspath(path)}.bak{number if number > 1 else ''}" for number in count(1))
-    name = next(name for name in names if not os.path.lexists(name))
-    with open(path, "rb") as old, replacing(name) as copy:
-        shutil.copyfileobj(old, copy)
-    return name
+        return False

@@ -66,7 +66,8 @@ def track(
         words = spot(video, journal, engine, cluster=cluster, overwrite=overwrite, **choices)
     dataset = _linked(footage, labels_on(footage, words, sequence, **reading), max_gap, min_length)
     if out is not None:
-        dataset = replace(dataset, warnings=(*dataset.warnings, *write(dataset, out, to, results=True)))
+        losses = write(dataset, out, to, results=True, overwrite=overwrite)
+        dataset = replace(dataset, warnings=(*dataset.warnings, *losses))
     if journal:
         journal.unlink()
     return dataset

@@ -3,7 +3,6 @@
 from functools import cache, partial
 from typing import Any
 
-from wildtext.api.pictures import Written
 from wildtext.api.video.batch import Batch, check_reading, open_batch, stem
 from wildtext.api.video.warping import (
     Take,
@@ -16,6 +15,7 @@ from wildtext.api.video.warping import (
     with_suffix,
 )
 from wildtext.errors import InputError
+from wildtext.files.output import Written
 from wildtext.files.source import StrPath
 from wildtext.video.cameras.calibration import read_calibration
 from wildtext.video.cameras.description import Description

@@ -6,7 +6,6 @@ from contextlib import ExitStack
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from wildtext.api.pictures import Written
 from wildtext.api.read import read
 from wildtext.api.video.batch import Batch, stem
 from wildtext.api.video.encoding import as_file
@@ -14,6 +13,7 @@ from wildtext.api.write import keep_labels, output_for, write
 from wildtext.data.dataset import Dataset
 from wildtext.data.names import natural_order
 from wildtext.errors import InputError, counted
+from wildtext.files.output import Written
 from wildtext.files.photos import frame_of
 from wildtext.files.source import StrPath
 from wildtext.files.video import MAX_SIDE, Pixels, writing_video
@@ -159,4 +159,4 @@ def carry_labels(
         keep_labels(out, to)
     description = Description.read(cameras)
     labels = carry(read(source, **reading), description)
-    return Written([str(out)], list(labels.notes), [*labels.warnings, *write(labels, out, to)])
+    return Written([str(out)], list(labels.notes), [*labels.warnings, *write(labels, out, to, overwrite=overwrite)])
