@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from support import line, quad, run, zipped
 
 from wildtext.api.demo import EXAMPLE
-from wildtext.cli import progress
+from wildtext.cli import options, progress
 from wildtext.cli.main import main
 from wildtext.formats.registry import FORMATS
 from wildtext.scoring.presets import ALIASES, PROTOCOLS
@@ -167,6 +167,9 @@ def test_an_option_is_described_alike_in_every_command():
 def test_long_work_shows_progress(files, tmp_path, monkeypatch):
     monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
     root = files("gt", {f"{number}.txt": line(A) for number in range(4)})
+    monkeypatch.setattr(progress, "_BRIEF_SECONDS", 60)
+    assert "%" not in run("convert", root, tmp_path / "out.jsonl").stderr
+    monkeypatch.setattr(progress, "_BRIEF_SECONDS", 0)
     assert f"Reading {root}: 25%" in run("convert", root, tmp_path / "out.jsonl").stderr
 
 
@@ -195,3 +198,30 @@ def test_a_name_that_promises_another_kind_of_file_is_refused(job, tmp_path, opt
 def test_total_text_in_another_format_is_pointed_to_its_protocol(files, name, hinted):
     truth = files("gt", {name: line([*A, [5, 25]], "####OPEN")})
     assert ("--protocol totaltext-deteval" in run("score", truth, truth).stderr) == hinted
+
+
+@pytest.mark.parametrize(
+    ("arguments", "hint"),
+    [
+        (["score", "--lexicon", "full"], "--set lexicon=VALUE"),
+        (["score", "--set", "lexicon=full"], "--protocol one of: totaltext-e2e"),
+        (["score", "--from", "polygons"], "--truth-format"),
+        (["score", "--protocol", "tiou", "--protocol", "cleval"], "--protocol all"),
+        (["spot", "--engine", "rapidocr", "--engine", "tesseract"], "wildtext bench"),
+        (["convert", "--pred-format", "polygons"], "--from"),
+    ],
+)
+def test_another_command_s_habit_is_answered_with_this_one_s_option(job, arguments, hint):
+    outcome = run(*arguments, *job)
+    assert (outcome.exit_code, hint in outcome.stderr) == (2, True)
+
+
+def test_the_help_has_every_setting():
+    assert set(options.SETTINGS) == {key for protocol in PROTOCOLS.values() for key in protocol.settings}
+
+
+def test_a_wrong_folder_of_the_truth_is_answered_with_the_right_ones(job, tmp_path):
+    names = [f"top/{kind}/Test/gt_{image}.txt" for kind in ("Poly", "Rect") for image in ("=1+1", "b")]
+    truth = zipped(tmp_path / "gt.zip", dict.fromkeys(names, line(A, "OPEN")))
+    assert "one of its folders: top/Poly/Test, top/Rect/Test" in run("score", truth / "Poly", job[1]).stderr
+    assert "name the one to score: Poly/Test, Rect/Test" in run("score", truth, job[0]).stderr

@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
+from PIL import Image
 from support import figures, line, quad
 
-from wildtext import InputError, score
+from wildtext import InputError, convert, score, write
 
 
 def scene(number, words=4):
@@ -171,3 +172,17 @@ def test_results_at_another_scale_are_told_so(files):
     truth = files("gt", {"poly_gt_img1.txt": RECORD})
     with pytest.raises(InputError, match="at their full size"):
         score(truth, files("res", {"img1.txt": line(quad(1, 1, 3, 2))}))
+
+
+@pytest.mark.parametrize(("y_first", "warned"), [(True, True), (False, False)])
+def test_photos_give_away_results_that_are_converted_in_the_wrong_order(files, tmp_path, y_first, warned):
+    outlines = [np.array(quad(left, 5, left + 50, 25))[:, :: -1 if y_first else 1] for left in (100, 200, 300)]
+    results = files("res", {"img1.txt": "".join(map(line, outlines))})
+    Image.new("RGB", (400, 50)).save(files("photos", {}) / "img1.png")
+    converted = convert(results, tmp_path / "a.jsonl", images=tmp_path / "photos")
+    assert any("3 of 3 outlines tried reach outside" in each for each in converted.warnings) == warned
+
+
+def test_converted_results_in_the_wrong_order_are_sent_back_to_convert(tmp_path):
+    write([np.array(scene(1))[..., ::-1]], tmp_path / "a.jsonl")
+    assert "again with --from totaltext-yx" in score([scene(1)], tmp_path / "a.jsonl").warnings[-1]

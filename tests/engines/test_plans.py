@@ -168,3 +168,11 @@ def test_what_was_made_in_the_folder_of_photos_is_no_part_of_it(data):
 def test_a_wrong_key_is_answered_with_the_right_ones():
     with pytest.raises(InputError, match=r"(?s)unknown field `labels`.*keys: truth, images"):
         wildtext.bench(planned('{labels = "gt"}'))
+
+
+def test_a_truth_without_words_runs_no_engine(data, calls):
+    for file in data.glob("icdar2015/train/gt/*"):
+        file.write_text("")
+    with pytest.raises(InputError, match="no word in the truth"):
+        wildtext.bench(planned('{truth = "data/icdar2015/train"}'))
+    assert not calls

@@ -133,8 +133,10 @@ def test_a_turned_photo_and_a_damaged_one(opened, files, tmp_path):
 @pytest.mark.parametrize(("found", "warned"), [(quad(80, 20, 110, 100), True), (quad(20, 10, 50, 40), False)])
 def test_detections_on_the_turned_picture_are_noticed(files, tmp_path, found, warned):
     photos = files("photos", {"a.jpg": marked_photo(6)})
-    result = wildtext.score({"a": [quad(20, 10, 100, 40)]}, {"a": [found]}, report=tmp_path / "r.html", images=photos)
-    assert any("a.jpg: the detections fit this photo as its EXIF" in each for each in result.warnings) == warned
+    truth, pred = {"a": [quad(20, 10, 100, 40)]}, {"a": [found]}
+    result = wildtext.score(truth, pred, report=tmp_path / "r.html", images=photos)
+    assert set(result.warnings) <= set(wildtext.compare(truth, [pred], images=photos).warnings)
+    assert any("on a.jpg the detections fit the photo as its EXIF" in each for each in result.warnings) == warned
 
 
 def test_the_page_stays_small_however_large_the_set(opened, tmp_path):

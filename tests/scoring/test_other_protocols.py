@@ -190,3 +190,9 @@ def test_files_of_cropped_words(files, text):
     root = files("in", {"read.txt": text, "gt.tsv": "a\tTea2\nb\tB\n"})
     assert wildtext.read(root / "read.txt").words.text.tolist() == ["Tea, 2", ""]
     assert score(root / "gt.tsv", root / "read.txt").accuracy == 0.5
+
+
+def test_the_full_lexicon_is_whole_though_only_some_words_are_scored():
+    truth = [Word(A, "CARD", attributes={"orientation": "c"}), Word(B, "CARS", attributes={"orientation": "h"})]
+    pred = [Word(A, "CARS"), Word(B, "CARS")]
+    assert score(truth, pred, "totaltext-e2e", lexicon="full", only_words="orientation=c").recall == 0

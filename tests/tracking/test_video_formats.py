@@ -346,3 +346,10 @@ def test_converted_truth_and_yoros_own_file_score_as_the_official_zips(tmp_path,
     assert np.allclose(
         [result.mota, result.motp, result.idf1], [expected[key] for key in ("MOTA", "MOTP", "IDF1")], 0, 1e-9
     )
+
+
+def test_two_joined_lines_do_not_turn_tracks_into_polygons(tmp_path):
+    rows = [f"{frame},1,10,10,50,20,1,-1,-1,-1" for frame in range(1, 6)]
+    (path := tmp_path / "street.txt").write_text("\n".join(rows).replace("-1\n3", "3"))
+    with pytest.raises(InputError, match=r"street\.txt:2"):
+        read(path)

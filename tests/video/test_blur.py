@@ -215,6 +215,13 @@ def test_without_the_model_nothing_is_written(tmp_path, monkeypatch):
     assert not (tmp_path / "out").exists()
 
 
+def test_a_second_run_says_that_it_starts_from_the_original(tmp_path):
+    Image.new("RGB", (64, 48)).save(tmp_path / "a.png")
+    for warned in (False, True):
+        done = wildtext.blur(tmp_path / "a.png", tmp_path / "out", box=(1, 1, 9, 9), faces=False, overwrite=True)
+        assert any("sharp again" in warning for warning in done.warnings) == warned
+
+
 def test_refusals(tmp_path):
     photo, other = saved(tmp_path / "in/a.png", scene()), saved(tmp_path / "others/a.png", scene())
     word = {"points": quad(*FACE)}

@@ -110,7 +110,11 @@ def _truths(datasets: Sequence[PlannedDataset], found: Bench) -> list[tuple[Plan
         found.notes += [f"{dataset.name}: {in_keys(note)}" for note in truth.notes]
         found.warnings += [f"{dataset.name}: {in_keys(warning)}" for warning in truth.warnings]
     if not truths:
-        raise InputError("\n".join(["none of the plan's datasets is here.", *lacking, "Give --data their folder."]))
+        raise InputError(
+            "\n".join(
+                ["none of the plan's datasets is here.", *lacking, "Correct the paths, or give --data their folder."]
+            )
+        )
     found.warnings += lacking
     return truths
 
@@ -147,6 +151,8 @@ def _truth(dataset: PlannedDataset) -> Dataset:
     warnings = [*(warning for part in parts for warning in part.warnings), *photos.warnings]
     truth = replace(truth, notes=tuple(dict.fromkeys(notes)), warnings=tuple(warnings))
     truth = read(truth.take(np.flatnonzero(present(files))), **options)
+    if not len(truth.words):
+        raise InputError("there is no word in the truth.\nLabel some, or name other labels.")
     if dataset.with_words:
         truth = truth.take(np.unique(truth.word_images[~truth.words.ignore]))
         if not len(truth):

@@ -82,7 +82,8 @@ def _on_the_same_images(job: Job, preds: Several) -> dict[str, Result]:
     common = set.intersection(*(set(each.truth.names) for each in paired.values()))
     if not common:
         raise InputError(f"no image has a result in all of {', '.join(paired)}.\nGive results for the same images.")
-    return {name: results_of(_within(each, common), job.rules, subsets=False)[0] for name, each in paired.items()}
+    results = (results_of(_within(each, common), job.rules, subsets=False)[0] for each in paired.values())
+    return dict(zip(paired, map(job.look_at_photos, results), strict=True))
 
 
 def _within(paired: Paired, images: set[str]) -> Paired:

@@ -52,12 +52,16 @@ def convert(
         words = words.replace(polygons=regulated(words.polygons, vertices, spacing))
     elif shape:
         words = words.replace(polygons=four_cornered(words.polygons, str(shape)))
-    notes = dataset.notes
+    notes, doubts = dataset.notes, []
     if dataset.order_is_open and not dataset.words.has_text:
         notes += ("x is taken to come first; for Total-Text's y,x results, give --from totaltext-yx",)
+        if images is not None:
+            from wildtext.api.misfits import swapped_axes
+
+            doubts = swapped_axes(dataset, images)
     dataset = replace(dataset, words=words, notes=notes)
     losses = write(dataset, destination, to, images=images, results=results, overwrite=overwrite)
-    return replace(dataset, warnings=(*dataset.warnings, *losses))
+    return replace(dataset, warnings=(*dataset.warnings, *doubts, *losses))
 
 
 def _vertices(shape: str | int | None, spacing: str) -> int:

@@ -19,7 +19,7 @@ from wildtext.pairing.frames import are_frames
 from wildtext.pairing.pair import Order, Paired, pair, pair_frames
 from wildtext.scoring.protocol import Protocol
 
-_LINES = ("polygons", "icdar2013", "icdar2015", "totaltext-yx")
+LINES = ("polygons", "icdar2013", "icdar2015", "totaltext-yx")
 
 
 class Input(NamedTuple):
@@ -47,7 +47,7 @@ def load(
         return Input(dataset, "the truth" if role == "truth" else "the results", is_named(given))
     with open_source(given, encoding) as source:
         dataset = read_labels(source, format, f"--{role}-format", trailing, images)
-        if role == "truth" and dataset.format in _LINES and dataset.words.has_scores and not dataset.words.has_text:
+        if role == "truth" and dataset.format in LINES and dataset.words.has_scores and not dataset.words.has_text:
             # Ground truth has no confidences, so these are prices, distances and the like.
             dataset = read_labels(source, format, f"--{role}-format", "text", images)
     named_inside = (

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from wildtext.api.inputs import align, as_crops, has_orientations, load
-from wildtext.api.read import chosen_images, files_of, is_path
+from wildtext.api.read import chosen_images, files_of, is_path, warned_about
 from wildtext.data.dataset import Dataset
 from wildtext.data.names import bare_name
 from wildtext.data.splitting import split_at_spaces
@@ -22,6 +22,7 @@ from wildtext.formats.reading import JSON, MAT, XML, Trailing, is_label_file
 from wildtext.pairing.pair import Paired
 from wildtext.scoring.presets import PROTOCOLS, default_protocol, default_tracking
 from wildtext.scoring.protocol import Protocol
+from wildtext.scoring.result import Result
 from wildtext.scoring.settings import configure
 
 
@@ -56,7 +57,9 @@ class Job:
         truth_format = truth_format or ("words" if named and named.scores_crops and is_text_file else None)
         self.truth = load(truth, "truth", truth_format, encoding, None, images)
         self._keep = chosen_images(self.truth.dataset, subset, images) if str(subset) else None
-        self.truth = self.truth._replace(dataset=subset.words(self.truth.dataset))
+        self._whole = self.truth.dataset  # whose words make the full lexicon, whichever of them are scored
+        warned = self._whole if self._keep is None else warned_about(self._whole, self._keep)
+        self.truth = self.truth._replace(dataset=subset.words(warned))
         self._pred_format = pred_format
         self._paths = [truth, settings.get("lexicon")]
         self._files = files_of(self.truth.dataset)
@@ -78,7 +81,7 @@ class Job:
         if "lexicon" in settings:
             from wildtext.api.lexicons import load_lexicon
 
-            lexicon = load_lexicon(settings["lexicon"], self.truth.dataset, rules, self._encoding)
+            lexicon = load_lexicon(settings["lexicon"], self._whole, rules, self._encoding)
         elif "max_distance" in settings and rules.max_distance is not None:
             raise InputError("max_distance is the distance from a lexicon, and none is given.\nAdd --set lexicon=FILE.")
         return replace(rules, min_score=self._min_score, lexicon=lexicon)
@@ -134,6 +137,13 @@ class Job:
                 paired.warnings.append(f"confidences are not used, as some detections lack one: {places}")
             return paired._replace(pred=replace(pred, words=pred.words.replace(score=None)))
         return paired
+
+    def look_at_photos(self, result: Result) -> Result:
+        if self._images is not None:
+            from wildtext.api.misfits import turned_results
+
+            result.warnings += turned_results(result, self._images)
+        return result
 
     def check_outputs(self, *outputs: StrPath | None) -> None:
         """Refuse to write over an input or another output, or to leave a file that would pass for labels."""

@@ -94,6 +94,11 @@ class Photos:
                 f"this is video, and the labels, such as {dataset.names[0]}, name no sequence and frame.\n"
                 "Give --images a folder of photos. `wildtext video frames` makes one."
             )
+        if sorted(dataset.names) == [f"{place:07}" for place in range(len(dataset))]:
+            return (
+                "the labels are numbered 0000000, 0000001, ... as AdelaiDet numbers them, and name no photo.\n"
+                "Only a score against the truth can pair them. Leave out --images, or name each after its photo."
+            )
         return (
             f"found no photo for any image, such as {dataset.names[0]}, or several of each name.\n"
             "Give --images the folder that holds this split's photos."

@@ -60,7 +60,9 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
 
 
 _SHAPE = (
-    'A plan has engines = ["NAME", ...], and then [[datasets]], in double brackets, before each dataset.\n'
+    "The least plan, with paths written with / on Windows too:\n"
+    '  engines = ["wildtext", "tesseract"]\n  [[datasets]]\n'
+    '  truth = "my-photos"  # a studio\'s folder, or other labels\n'
     f"A dataset's keys: {', '.join(PlannedDataset.__struct_fields__)}.\n"
     f"An engine's, in braces in place of its name: {', '.join(PlannedEngine.__struct_fields__)}."
 )
@@ -86,7 +88,7 @@ def plan_file(plan: StrPath) -> Path:
     if os.path.isfile(plan):
         return Path(plan)
     if str(plan).lower() not in shipped:
-        raise InputError(f"{plan}: is not a plan.\nGive a .toml file, or one of: {', '.join(shipped)}.")
+        raise InputError(f"{plan}: is not a plan.\nGive a .toml file, or one of: {', '.join(shipped)}.\n{_SHAPE}")
     return shipped[str(plan).lower()]
 
 

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from itertools import compress
 from typing import Any, TypeGuard
 
 import numpy as np
@@ -51,7 +52,8 @@ def read(
     else:
         dataset = as_dataset(source)
     if str(chosen):
-        dataset = chosen.words(dataset.take(np.flatnonzero(chosen_images(dataset, chosen, images))))
+        keep = chosen_images(dataset, chosen, images)
+        dataset = chosen.words(warned_about(dataset, keep).take(np.flatnonzero(keep)))
     if images is None or not sizes:
         return dataset
     with open_photos(images) as photos:
@@ -88,6 +90,16 @@ def _unturned(dataset: Dataset, photos: Photos) -> Dataset:
         note = f"{dataset.format} labels a photo as its EXIF tag turns it; if any is turned, give --images"
         return replace(dataset, notes=(*dataset.notes, note))
     return turned(dataset, photos.frames(names), to_view=False)
+
+
+def warned_about(dataset: Dataset, keep: Bools) -> Dataset:
+    """With a studio's warnings about unfinished work made for the images in `keep` alone."""
+    if dataset.format != "studio":
+        return dataset
+    from wildtext.formats.studio import unfinished
+
+    before, after = unfinished(dataset.images), unfinished(list(compress(dataset.images, keep)))
+    return replace(dataset, warnings=(*(text for text in dataset.warnings if text not in before), *after))
 
 
 def chosen_images(dataset: Dataset, subset: Subset, images: StrPath | None) -> Bools:

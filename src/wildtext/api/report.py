@@ -10,15 +10,13 @@ from typing import Any
 import numpy as np
 
 from wildtext.analysis.explanation import explain
-from wildtext.api.photos import Photos, missing, open_photos, turned
+from wildtext.api.photos import Photos, missing, open_photos
 from wildtext.api.read import is_path
 from wildtext.errors import InputError
 from wildtext.files.output import protect_inputs, write_text
-from wildtext.files.photos import Frame, Photo
+from wildtext.files.photos import Photo
 from wildtext.files.shots import Shot
 from wildtext.files.source import StrPath
-from wildtext.pairing.axes import fits_better
-from wildtext.pairing.fit import measure_fit
 from wildtext.reports.gallery import PHOTO_SIDE
 from wildtext.reports.page import report_page
 from wildtext.scoring.result import Result, Results
@@ -61,16 +59,5 @@ def _photos(
         is_still = result.truth.images[images[place]].sequence is None
         if is_still and (result.truth[images[place]].polygons.xy > np.multiply(photo.frame.size, 1.1)).any():
             warnings.append(f"{label}: the truth reaches far outside this photo. Was it resized?")
-        if photo.frame.is_turned and _fits_the_view(result, images[place], photo.frame):
-            warnings.append(
-                f"{label}: the detections fit this photo as its EXIF tag turns it, and the truth its stored pixels. "
-                "Run the engine on those, as OpenCV's IMREAD_IGNORE_ORIENTATION gives them."
-            )
         yield images[place], photo
     result.warnings += dict.fromkeys(photos.warnings + warnings)
-
-
-def _fits_the_view(result: Result, image: int, frame: Frame) -> bool:
-    truth, pred = (side.part(slice(image, image + 1)) for side in (result.truth, result.predictions))
-    only = np.zeros(1, np.int64)
-    return fits_better(measure_fit(turned(truth, [frame], to_view=True), pred, only), measure_fit(truth, pred, only))

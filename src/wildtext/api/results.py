@@ -6,7 +6,7 @@ from typing import get_args
 
 import numpy as np
 
-from wildtext.api.inputs import has_orientations
+from wildtext.api.inputs import LINES, has_orientations
 from wildtext.data.splitting import has_spaces
 from wildtext.data.tracks import frame_numbers, is_japanese, repeated_ids, video_numbers
 from wildtext.data.words import NO_TRACK
@@ -60,7 +60,7 @@ def _likely_mistakes(result: Result) -> Iterator[str]:
         yield "the truth has confidences and the results have none. Is the truth the first argument?"
     if len(result.matching.pairs) <= min(result.num_gt, result.num_det) / 4:
         as_read, swapped = (measure_fit(truth, pred, np.arange(len(truth)), swap) for swap in (False, True))
-        if hint := other_order_hint(as_read, swapped, read_y_first=bool(result.conditions["order"])):
+        if hint := other_order_hint(as_read, swapped, bool(result.conditions["order"]), pred.format in (*LINES, None)):
             yield hint
         elif as_read.quality < CHANCE and as_read.detections >= ENOUGH:
             yield (
@@ -89,6 +89,8 @@ def _caveats(results: Sequence[Result]) -> Iterator[str]:
             f"{result.protocol} skips {counted(skipped, 'word')} with over 25 characters or with none of its charset: "
             f"{result.truth.places(~result.truth.words.ignore & ~result.matching.truth.counted)}"
         )
+    if result.truth.format == "totaltext-rect" and (result.predictions.words.polygons.sizes > 4).any():
+        yield "the truth is Total-Text's rectangles and the results are polygons; its published figures are on polygons"
     if result.rules.script == "ctw1500" and result.truth.words.ignore.any():
         yield f"{result.protocol} knows no don't care, so those regions count as words; icdar2015-iou leaves them out"
     if any(

@@ -50,7 +50,7 @@ def score(
     expect_suffix(per_image, ".csv", ".txt")
     expect_suffix(report, ".html", ".htm")
     everything = _under_all(job, paired) if job.is_all else None
-    result = results_of(paired, job.rules)[0] if everything is None else everything.main
+    result = job.look_at_photos(results_of(paired, job.rules)[0] if everything is None else everything.main)
 
     if per_image is not None:
         write_text(per_image, scores.per_image_csv([result] if everything is None else everything.values()))

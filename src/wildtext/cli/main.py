@@ -4,11 +4,14 @@ from typing import Any
 
 import click
 
+from wildtext.cli.options import SETTINGS
 from wildtext.cli.progress import showing_progress
 from wildtext.cli.sections import Sections
 from wildtext.cli.terminal import tell
 from wildtext.errors import InputError
 from wildtext.version import __version__
+
+_FORMAT_OPTIONS = {"--from", "--to", "--format", "--truth-format", "--pred-format"}
 
 
 class _Commands(Sections):
@@ -19,9 +22,24 @@ class _Commands(Sections):
         except InputError as error:
             tell("error", [str(error)])
             ctx.exit(2)
+        except click.NoSuchOption as error:
+            if remedy := _remedy(error):
+                raise click.UsageError(f"No such option {error.option_name!r}. {remedy}", error.ctx) from error
+            raise
         except KeyboardInterrupt:
             tell("error", ["interrupted"])
             ctx.exit(130)  # click would give 1, which means that `check` found errors
+
+
+def _remedy(error: click.NoSuchOption) -> str | None:
+    """Click suggests what is spelt alike. This knows what another command, or habit, calls the same thing."""
+    name = error.option_name
+    known = {option for each in (error.ctx.command.params if error.ctx else ()) for option in each.opts}
+    if "--set" in known and (key := name[2:].replace("-", "_")) in SETTINGS:
+        return f"Give --set {key}=VALUE."
+    if name in _FORMAT_OPTIONS and (own := sorted(known & _FORMAT_OPTIONS)):
+        return f"Here, formats are named with {' and '.join(own)}."
+    return None
 
 
 @click.group(

@@ -7,6 +7,9 @@ import click
 
 Command = Callable[..., Any]
 
+SETTINGS: tuple[str, ...] = ("tr", "tp", "iou", "ignore_overlap", "word_spotting", "lexicon", "max_distance")
+SETTINGS += ("e2e", "case_sensitive", "charset")
+
 
 def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
     def add(command: Command) -> Command:
@@ -21,6 +24,17 @@ def choice(*names: str, values: list[str], help: str) -> Callable[[Command], Com
     """One of `values` in any letter case, and by default the first."""
     kind = click.Choice(values, case_sensitive=False)
     return click.option(*names, type=kind, default=values[0], show_default=True, help=help)
+
+
+def _once(*names: str, several: str, default: str | None = None, **settings: Any) -> Callable[[Command], Command]:
+    """Click would keep the last of several values in silence."""
+
+    def only(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> str | None:
+        if len(set(values)) > 1:
+            raise click.BadParameter(f"give it once. {several}")
+        return values[0] if values else default
+
+    return click.option(*names, multiple=True, callback=only, **settings)
 
 
 def key_values(context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
@@ -88,8 +102,11 @@ subset = _together(
     click.option("--has-photo", is_flag=True, help="Keep the images that have a photo in --images."),
     only,
 )
-protocol = click.option(
-    "--protocol", metavar="NAME", help="One that `wildtext score --help` lists.  [default: by the truth]"
+protocol = _once(
+    "--protocol",
+    several="`wildtext score --protocol all` gives every one.",
+    metavar="NAME",
+    help="One that `wildtext score --help` lists.  [default: by the truth]",
 )
 pred_format = click.option(
     "--pred-format", metavar="FORMAT", help="Of PRED, such as polygons (x,y) or totaltext-yx.  [default: recognised]"
@@ -102,8 +119,7 @@ scoring = _together(
         multiple=True,
         metavar="KEY=VALUE",
         callback=key_values,
-        help="Change a setting of the protocol: tr, tp, iou, ignore_overlap, word_spotting, lexicon, max_distance, "
-        "e2e, case_sensitive or charset. Repeatable.",
+        help=f"Change a setting of the protocol: {', '.join(SETTINGS)}. Repeatable.",
     ),
     click.option(
         "--truth-format", metavar="FORMAT", help="Of TRUTH: one of `wildtext formats`.  [default: recognised]"
@@ -125,8 +141,9 @@ sequence = click.option(
     "--sequence", metavar="NAME", help="Which of several in the labels is the video's.  [default: by the video's name]"
 )
 engine = _together(
-    click.option(
+    _once(
         "--engine",
+        several="`wildtext bench` runs several engines.",
         default="wildtext",
         metavar="NAME",
         help="wildtext, poly-frcnn-3, poly-frcnn-5, rapidocr, tesseract, opencv-er, google-vision, module:function or "

@@ -13,7 +13,7 @@ from wildtext.progress import listener
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-_QUIET_SECONDS = 0.7
+_QUIET_SECONDS, _BRIEF_SECONDS = 0.7, 0.2
 _BAR_SECONDS, _LOG_SECONDS = 0.1, 2.0
 
 
@@ -21,11 +21,16 @@ class _Display:
     def __init__(self) -> None:
         self._due = time.monotonic() + _QUIET_SECONDS
         self._bar: Progress | None = None
+        self._is_idle = True
 
     def __call__(self, task: str, done: int, total: int) -> None:
         if done == total:
             self.close()  # before anything else is printed
-        elif (now := time.monotonic()) >= self._due:
+            return
+        now = time.monotonic()
+        if self._is_idle:  # a brief task that comes late in a command is no long work
+            self._due, self._is_idle = max(self._due, now + _BRIEF_SECONDS), False
+        if now >= self._due:
             if sys.stderr.isatty():
                 self._draw(task, done, total)
                 self._due = now + _BAR_SECONDS
@@ -45,6 +50,7 @@ class _Display:
         self._bar.update(self._bar.task_ids[0], description=escape(task), completed=done, total=total, refresh=True)
 
     def close(self) -> None:
+        self._is_idle = True
         if self._bar is not None:
             self._bar.stop()
             self._bar = None

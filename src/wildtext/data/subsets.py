@@ -17,6 +17,7 @@ from wildtext.geometry.arrays import Bools
 
 # COCO-Text as it is usually scored.
 _SHORTHANDS = {"english-print": ["language=english", "legibility=legible", "class=machine printed"]}
+_DONE = {"state=done": "state=annotated,confirmed"}  # as the studio's pages say it
 
 
 class Subset(NamedTuple):
@@ -64,7 +65,7 @@ class Subset(NamedTuple):
         keep = np.ones(len(images), bool) if with_photo is None else with_photo.copy()
         for condition in self.only_images:
             attributes = [{**(image.attributes or {}), "sequence": image.sequence} for image in images]
-            meets, known = _meet(attributes, condition, "image")
+            meets, known = _meet(attributes, _DONE.get(condition.lower(), condition), "image")
             if not meets.any():
                 raise InputError(f"no image is left, as none has {condition}.\n{known or 'Loosen it.'}")
             keep &= meets

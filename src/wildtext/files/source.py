@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from wildtext.errors import InputError
+from wildtext.errors import InputError, examples
 from wildtext.files.text import decode, to_utf8
 from wildtext.limits import MAX_SOURCE_BYTES, most_unpacked
 from wildtext.suffixes import MEDIA_SUFFIXES
@@ -107,6 +107,10 @@ class _Zip(Source):
             for name, member in members.items()
             if (name == inside if self.is_single_file else name.startswith(prefix) and not _is_litter(name))
         }
+        if inside and not self._members:
+            folders = sorted({name.rpartition("/")[0] for name in members if not _is_litter(name)} - {""})
+            held = f"one of its folders: {examples(folders, len(folders))}" if folders else "the zip itself"
+            raise InputError(f"{path}: the zip has no such file or folder.\nName {held}.")
         super().__init__(path, os.path.join(str(archive.filename), folder), list(self._members), encoding)
         # A download has photos and videos beside its labels.
         labels = (member for name, member in self._members.items() if not name.lower().endswith(MEDIA_SUFFIXES))

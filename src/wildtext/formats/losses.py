@@ -194,7 +194,9 @@ class Fitting:
             self._say(f"names photos: .jpg is assumed for {counted(sum(bare), 'image')}; --images finds the real ones")
         unsized = sum(not (image.width and image.height) for image in dataset.images)
         if unsized and "sizes" in self.holds:
-            self._say(f"is written without the size of {counted(unsized, 'photo')}; --images supplies it")
+            self._say(
+                f"is written without the size of {counted(unsized, 'photo')}, which only a photo in --images supplies"
+            )
         images = [
             image._replace(name=name + ".jpg" * is_bare, sequence=None)
             for image, name, is_bare in zip(dataset.images, names, bare, strict=True)

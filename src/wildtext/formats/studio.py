@@ -197,17 +197,28 @@ def read_database(path: StrPath, kind: Kind) -> Dataset:
         return Dataset(images, words, offsets_of(counts), "studio-faces")
     notes = []
     if suggested:
-        notes.append(f"{suggested:,} of the words began as suggestions, so a score favours the engine that made those")
+        views = " (not counting their views in other frames)" * bool((words.track != NO_TRACK).any())
+        notes.append(
+            f"{counted(suggested, 'word')} began as suggestions{views}, so a score favours the engine that made them"
+        )
     if with_faces:
         notes.append(
             f"faces are marked in {counted(with_faces, 'image')}, and marking does not hide them: before you publish "
-            "the pictures, give this folder to `wildtext video blur --regions`"
+            "the pictures, see that this folder was given to `wildtext video blur --regions`"
         )
     return Dataset(images, words, offsets_of(counts), "studio", tuple(notes), unfinished(images))
 
 
 def unfinished(images: Sequence[Image]) -> tuple[str, ...]:
-    """A warning, as these would pass for images without any more text."""
-    names = [each.full_name for each in images if (each.attributes or {})["state"] in UNFINISHED]
-    message = f"{counted(len(names), 'image')} not marked as done in the studio, so that words may be missing: "
-    return (message + examples(names, len(names)),) * bool(names)
+    """Warnings about images that would pass for having no more text, or where some are reviewed, for being so."""
+    states = [(each.attributes or {}).get("state") for each in images]
+    names = [each.full_name for each, state in zip(images, states, strict=True) if state in UNFINISHED]
+    warnings = []
+    if names:
+        warnings.append(
+            f"{counted(len(names), 'image')} not marked as done in the studio, so that words may be missing: "
+            f"{examples(names, len(names))}. To leave those out, give --only-images state=done"
+        )
+    if "confirmed" in states and (waiting := states.count("annotated")):
+        warnings.append(f"{counted(waiting, 'image')} done but not confirmed by a second person")
+    return tuple(warnings)

@@ -17,9 +17,8 @@ def choose_order(x_first: Fit, y_first: Fit, label: str, must_decide: bool) -> t
     for swapped, fit, other in ((False, x_first, y_first), (True, y_first, x_first)):
         if fits_better(fit, other):
             return swapped, (
-                f"{label} is read in {_ORDERS[swapped]} order, which matches {fit.found} of {fit.words} words "
-                f"tried, against {other.found} in {_ORDERS[not swapped]} order. "
-                f"--pred-format {_FORMATS[swapped]} says so in advance."
+                f"{label} is read in {_ORDERS[swapped]} order ({_FORMATS[swapped]}), which matches {fit.found} of "
+                f"{fit.words} words tried, against {other.found} in {_ORDERS[not swapped]} order"
             )
     if must_decide and x_first.detections:
         astray = "Check that they are for these images, in pixels of the photos at their full size. If so:\n"
@@ -32,10 +31,13 @@ def choose_order(x_first: Fit, y_first: Fit, label: str, must_decide: bool) -> t
     return False, None
 
 
-def other_order_hint(as_read: Fit, other: Fit, read_y_first: bool) -> str | None:
+def other_order_hint(as_read: Fit, other: Fit, read_y_first: bool, are_lines: bool) -> str | None:
     if not fits_better(other, as_read):
         return None
+    remedy = f"Try --pred-format {_FORMATS[not read_y_first]}."
+    if not are_lines:
+        remedy = "If they were converted from y,x lines, convert those again with --from totaltext-yx."
     return (
         f"the results are read in {_ORDERS[read_y_first]} order, but the other axis order matches {other.found} of "
-        f"{other.words} words tried, against {as_read.found}. Try --pred-format {_FORMATS[not read_y_first]}."
+        f"{other.words} words tried, against {as_read.found}. {remedy}"
     )

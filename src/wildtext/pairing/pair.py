@@ -138,11 +138,17 @@ def _check(truth: Dataset, pred: Dataset, partners: Ints, label: str, quality: C
         return
     problem = ", and those lie on none of its words" if paired and not (many_strays and many_missing) else ""
     truth_names, pred_names = (examples(dataset.names, len(dataset)) for dataset in (truth, pred))
+    remedy = (
+        "Check that both are for the same split. "
+        "Name each result after its image, and leave it empty where nothing was found."
+    )
+    if len(folders := list(dict.fromkeys(name.rpartition("/")[0] for name in truth.names))) > 1:
+        remedy = (
+            f"The truth has several folders, so name the one to score: {examples(folders, len(folders))}.\n{remedy}"
+        )
     raise InputError(
         f"{label}: {paired:,} of {counted(len(pred), 'result')} pair with the {counted(len(truth), 'image')} of the "
-        f"truth{problem}.\n  truth:   {truth_names}\n  results: {pred_names}\n"
-        "Check that both are for the same split, naming one folder of the truth if it holds several. "
-        "Name each result after its image, and leave it empty where nothing was found."
+        f"truth{problem}.\n  truth:   {truth_names}\n  results: {pred_names}\n{remedy}"
     )
 
 

@@ -48,7 +48,7 @@ def study_chart(study: Study, kind: str) -> bytes:
         panels = [partial(_heat_map, study, place) for place in range(len(study.results))]
         panels += [partial(_leaders, study)] * (len(study.results) > 1)
     panels += [partial(_curves, study)] * bool(study.curves)
-    title = next(iter(study.results.values())).protocol + ", with its own thresholds framed" * (len(study.grid) > 1)
+    title = f"{_protocol(study)}, with its own thresholds framed" * (len(study.grid) > 1)
     return chart(panels, kind, 2 if len(panels) <= 4 else 3, (5.2, 4.2), title)
 
 
@@ -70,6 +70,10 @@ def chart(
         output = io.BytesIO()
         figure.savefig(output, format=kind, dpi=150, metadata={"Date": None} if kind == "svg" else None)
     return output.getvalue()
+
+
+def _protocol(study: Study) -> str:
+    return next(iter(study.results.values())).protocol
 
 
 def _lacks_glyphs(text: str) -> bool:
@@ -96,7 +100,7 @@ def _lines(study: Study, axes: Axes) -> None:
         xlabel=f"{key} threshold",
         ylabel="F, %",
         ylim=(0, None),
-        title="F" + "; shaded where the ranking changes" * changed,
+        title=f"F by {_protocol(study)}" + "; shaded where the ranking changes" * changed,
     )
     axes.grid(color="0.92")
     axes.legend(lines, list(study.results), frameon=False)

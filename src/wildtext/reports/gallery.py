@@ -101,7 +101,10 @@ def _card(result: Result, causes: Causes, image: int, counts: list[int], photo: 
         side.words.text[pairs[:, 1] - sides[1].offsets[image]].tolist()
         for side in (pred, result.rules.corrected(truth, pred)[0])
     )
-    texts = (read if read == word else f"{read} → {word}" for read, word in zip(raw, scored, strict=True))
+    texts = (
+        read if read == word else f"{word} (read as {read or 'nothing'})"
+        for read, word in zip(raw, scored, strict=True)
+    )
     readings = dict(zip(pairs[:, 0].tolist(), texts, strict=True))
     for dataset, codes in zip(sides, causes, strict=True):
         index = np.arange(*dataset.offsets[image : image + 2])

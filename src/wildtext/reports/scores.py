@@ -29,7 +29,10 @@ def score_table(result: Result, most_videos: int | None = 20) -> Table:
     ]
     header = [result.protocol, "Precision", "Recall", "F", *["AP"] * ap, "Words", "Detections"]
     footnotes = ["Each class is scored with the other as don't care, so a false alarm counts in both."]
-    return Table(header, rows, footnotes=footnotes * (len(result.subsets) > 1), signatures=[result.signature])
+    footnotes *= len(result.subsets) > 1
+    if result.rules.lexicon and result.rules.max_distance is not None and result.companions:
+        footnotes.append("Readings too far from the lexicon are dropped in every row. For detection, score without it.")
+    return Table(header, rows, footnotes=footnotes, signatures=[result.signature])
 
 
 def protocols_table(results: Results) -> Table:

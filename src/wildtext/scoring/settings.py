@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from wildtext.errors import InputError
+from wildtext.errors import InputError, examples
 from wildtext.scoring.presets import ALIASES, PROTOCOLS
 from wildtext.scoring.protocol import Protocol
 from wildtext.scoring.recognition import CHARSETS
@@ -29,11 +29,17 @@ def configure(name: str, settings: Mapping[str, object]) -> Protocol:
     changes: dict[str, Any] = {}
     for key, value in {**implied, **settings}.items():
         if key not in protocol.settings:
-            remedy = _NOT_SETTINGS.get(key) or f"Its settings are {', '.join(protocol.settings)}."
+            remedy = _NOT_SETTINGS.get(key) or f"Its settings are {', '.join(protocol.settings)}.{_offered_by(key)}"
             raise InputError(f"{protocol.name} has no setting {key!r}.\n{remedy}")
         if key != "lexicon":
             changes[key] = parse_setting(protocol, key, value)
     return replace(protocol, **changes)
+
+
+def _offered_by(key: str) -> str:
+    presets = {name: preset for name, (preset, _) in ALIASES.items()} | {name: name for name in PROTOCOLS}
+    names = [name for name, preset in presets.items() if key in PROTOCOLS[preset].settings]
+    return f" For {key}, give --protocol one of: {examples(names, len(names))}." if names else ""
 
 
 def parse_setting(protocol: Protocol, key: str, value: object) -> Any:

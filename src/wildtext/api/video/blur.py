@@ -68,7 +68,10 @@ def blur(
         if not (count := len(batch.photos) + len(batch.videos)):
             raise InputError(f"{images}: holds no video or photo.\nGive one, or a folder or zip of them.")
         batch.keep_apart()
-        batch.claim([*batch.photos, *map(video_name, batch.videos)], overwrite)
+        names = [*batch.photos, *map(video_name, batch.videos)]
+        batch.claim(names, overwrite)
+        anew = ["the copies are made anew, so what only an earlier run hid is sharp again: give all of it each time"]
+        anew *= any(batch.path(name).exists() for name in names)
         marks = Regions(regions, batch, "--regions", reading), Marks(labels, batch, "--labels", reading)
         finder = YuNet(1 if batch.videos or count > 1 else cores()) if faces is True else faces or _no_faces
         with writing_sheet(batch.beside(_SHEET)) as show:
@@ -83,7 +86,7 @@ def blur(
         if others := sorted(set(batch.source.names).difference(batch.photos, batch.videos)):
             batch.notes.append(f"left out {counted(len(others), 'other file')}: {examples(others, len(others))}")
         counts = sum(job.faces), sum(job.regions)
-        return Blurred(batch.finish(), batch.beside(_SHEET), *counts, batch.notes, job.warnings())
+        return Blurred(batch.finish(), batch.beside(_SHEET), *counts, batch.notes, job.warnings() + anew)
 
 
 def _no_faces(_: Pixels) -> Floats:

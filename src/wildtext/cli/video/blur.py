@@ -41,4 +41,4 @@ def blur(images: str, out: str, **choices: Any) -> None:
     hidden = [f"{counted(done.faces, 'face')} found"] * choices["faces"]
     hidden += [f"{counted(done.regions, 'region')} given"] * bool(choices["regions"] or choices["box"])
     about = f"Wrote {counted(len(done.files), 'file')} to {out}. Blurred: {' and '.join(hidden)}"
-    terminal.show(done, f"{about}\nLook for what was missed in {done.sheet}")
+    terminal.show(done, f"{about}\nLook for what was missed in {done.sheet}, which shows this run")

@@ -24,10 +24,10 @@ def tracker_format(start: str) -> str | None:
 
 
 def _is_mot(table: list[list[float]]) -> bool:
+    if 2 * sum(row[7:] in ([-1, -1], [-1, -1, -1], [1, -1, -1]) for row in table) > len(table):
+        return True
     if not all(6 <= len(row) <= 10 and row[0] % 1 == row[1] % 1 == 0 for row in table):
         return False
-    if all(row[7:] in ([-1, -1], [-1, -1, -1], [1, -1, -1]) for row in table):
-        return True
     # Eight or nine numbers are a quadrilateral, unless they end in a flag, one of MOT's classes and a visibility.
     if any(row[6] not in (0, 1) or abs(row[7]) > 13 or abs(sum(row[8:])) > 1 for row in table if len(row) in (8, 9)):
         return False
