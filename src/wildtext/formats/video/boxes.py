@@ -25,6 +25,9 @@ def read_mot(reading: Reading) -> Dataset:
     reading = reading._replace(names=truths or reading.names)
     rows = _rows(reading)
     rows.refuse((rows.numbers < 6) | rows.worded, "frame, ID, left, top, width and height", rows.other_format)
+    rows.refuse(
+        rows.numbers > max(10, 1.5 * np.median(rows.numbers) if len(rows) else 0), "one box, as on the other lines"
+    )
     columns = np.arange(9)
     index = np.minimum(rows.starts[:, None] + columns, len(rows.values) - 1)
     table = np.where(columns < rows.numbers[:, None], rows.values[index], -1)
