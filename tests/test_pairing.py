@@ -186,3 +186,10 @@ def test_photos_give_away_results_that_are_converted_in_the_wrong_order(files, t
 def test_converted_results_in_the_wrong_order_are_sent_back_to_convert(tmp_path):
     write([np.array(scene(1))[..., ::-1]], tmp_path / "a.jsonl")
     assert "again with --from totaltext-yx" in score([scene(1)], tmp_path / "a.jsonl").warnings[-1]
+
+
+def test_numbered_results_cannot_be_given_their_photos(files, tmp_path):
+    Image.new("RGB", (9, 9)).save(files("photos", {}) / "img1.png")
+    with pytest.raises(InputError, match="as AdelaiDet numbers them"):
+        convert(files("res", {"0000000.txt": ""}), tmp_path / "a.json", "coco", images=tmp_path / "photos")
+    assert not convert(files("empty", {"img1.txt": ""}), tmp_path / "a.jsonl", images=tmp_path / "photos").warnings

@@ -94,7 +94,7 @@ class Photos:
                 f"this is video, and the labels, such as {dataset.names[0]}, name no sequence and frame.\n"
                 "Give --images a folder of photos. `wildtext video frames` makes one."
             )
-        if sorted(dataset.names) == [f"{place:07}" for place in range(len(dataset))]:
+        if all(len(name) == 7 and name.isdecimal() and int(name) < 2 * len(dataset) for name in dataset.names):
             return (
                 "the labels are numbered 0000000, 0000001, ... as AdelaiDet numbers them, and name no photo.\n"
                 "Only a score against the truth can pair them. Leave out --images, or name each after its photo."

@@ -191,7 +191,7 @@ class Fitting:
         names = [re.sub(r"[\x00-\x1f]", " ", name) for name in dataset.names]
         bare = [not name.lower().endswith(PHOTO_SUFFIXES) for name in names]
         if any(bare):
-            self._say(f"names photos: .jpg is assumed for {counted(sum(bare), 'image')}; --images finds the real ones")
+            self._say(f"names photos: .jpg is assumed for {counted(sum(bare), 'image')} without one in --images")
         unsized = sum(not (image.width and image.height) for image in dataset.images)
         if unsized and "sizes" in self.holds:
             self._say(
