@@ -131,9 +131,10 @@ class Annotator:
         """Done, and on to the next image. The truth has its faults, over which the studio asks again."""
         image = self.look("state.sheet.id")
         for _ in range(2):
-            self.look("set({ toast: null })")
+            self.look("void (window.earlier = state.messages)")
             self.press("Control+Enter")
-            self.wait(f"!state.loading && (state.toast || state.sheet.id !== {image})")
+            is_answered = "state.messages.some((each) => !each.stays && !earlier.includes(each))"
+            self.wait(f"!state.loading && ({is_answered} || state.sheet.id !== {image})")
             if self.look(f"state.sheet.id !== {image} || state.sheet.state !== 'new'"):
                 return
 

@@ -29,7 +29,7 @@ def answer_suggestions(annotator, words):
     """A suggestion that a drawn word covers goes by itself, and one that is left unanswered is not taken."""
     while True:
         annotator.wait("state.inspection.shapes === state.shapes")
-        waiting, offered = annotator.look("[pending(), offered()]")
+        waiting, offered = annotator.look("[pending(), due()]")
         partners = pairs(annotator.look("visible()") + waiting, words)
         if not any(shape["id"] in partners for shape in waiting):
             return
@@ -38,16 +38,16 @@ def answer_suggestions(annotator, words):
             annotator.press("Shift+Y")
         elif offered["id"] in right and len(right) > 2 * (len(waiting) - len(right)):  # the rest go with one key
             annotator.select(next(shape for shape in waiting if shape["id"] not in right))
+        elif annotator.look("selection().length"):  # the word just drawn has the side panel
+            annotator.press("Escape")
         elif offered["id"] in right:
             annotator.press("y")
         elif offered["id"] not in partners:
             annotator.press("n")
         else:
-            if annotator.look("selection().length"):
-                annotator.press("Escape")
             word = words[partners[offered["id"]]]
             annotator.press("x" if word.ignore else "Enter")
-            if not word.ignore:
+            if annotator.look("state.typing"):
                 annotator.word_it(word)
 
 

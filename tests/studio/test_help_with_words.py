@@ -46,7 +46,7 @@ def test_polygons_are_accepted_discarded_touched_up_and_redone(suggested):
     assert words[1].points == pytest.approx(np.array([(325, 215), *LOOSE[1:]]), abs=0.25)
     assert words[2].points == pytest.approx(np.array(quad(70, 335, 190, 375)), abs=0.25)
     assert np.isnan(words.score).all()
-    assert "3 of the words began as suggestions" in wildtext.read(folder).notes[-1]
+    assert "3 words began as suggestions" in wildtext.read(folder).notes[-1]
     ann.press(*["Control+z"] * 5)
     ann.suggests(3)
     ann.press("Shift+Y")
@@ -72,7 +72,7 @@ def test_a_rectangle_leads_to_the_guided_polygon_and_a_drawn_word_stands(suggest
     ann.draw(PARK, "mine")
     ann.button("Rectangles")
     ann.suggests(3)
-    ann.press("n")
+    ann.press("Escape", "n")
     assert len(ann(".lit [data-suggestion]").get_attribute("points").split()) == 4
     ann.press("y", "g")
     ann.click(LANE[0], LANE[1], LANE[3], LANE[2])

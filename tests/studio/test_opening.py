@@ -94,6 +94,7 @@ def test_a_renamed_photo_is_named_and_one_without_work_forgotten(photos):
     studio = opened(folder, labels=False)
     assert studio.notes == ["added 1 new file: stop.png"]
     assert studio.warnings[0].startswith("1 file no longer in the folder: a.png")
+    assert studio.warnings[0].endswith("give each file its old name and place")
     (folder / "stop.png").rename(folder / "a.png")
     studio = opened(folder)
     assert (studio.notes, studio.warnings) == (["forgot 1 missing file without work: stop.png"], [])

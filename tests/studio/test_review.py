@@ -25,7 +25,6 @@ def test_an_image_is_annotated_returned_corrected_and_confirmed(photos, start, t
     bo.select("PORK")
     bo("#comment").fill("It is an A")
     bo.press("Enter")
-    bo.button("Return")
     bo.says("Returned")
     bo.press("d")
     bo.showing("b")
@@ -42,12 +41,15 @@ def test_an_image_is_annotated_returned_corrected_and_confirmed(photos, start, t
     bo.press("a")
     bo.lists("PARK")
     bo.button("Confirm")
+    bo.says("closes 1 open comment")
+    bo.button("Confirm")
     expect(bo(".story")).to_contain_text("Annotated by ann, confirmed by bo")
     expect(bo(".note")).to_have_count(0)
     assert wildtext.read(folder, only_images=["state=confirmed"]).names == ["a"]
     bo.select("PARK")
     bo.press("ArrowUp")
     expect(bo(".top .chip")).to_have_text("Annotated")
+    bo.says("This image must be confirmed again")
 
 
 def test_a_second_annotation_is_asked_for_and_compared(photos, start, tab):
@@ -96,6 +98,7 @@ def test_the_page_exports_what_convert_does(photos, start, tab, tmp_path):
     with ann.page.expect_download() as download:
         ann.button("Download")
     expect(ann(".outcome")).to_contain_text("3 images not marked as done")
+    assert "--" not in ann(".outcome").inner_text()  # the page has no options
     assert download.value.suggested_filename == "photos-icdar2015.zip"
     assert run("convert", folder, tmp_path / "gt", "--to", "icdar2015").exit_code == 0
     with zipfile.ZipFile(download.value.path()) as archive:

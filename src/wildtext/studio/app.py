@@ -199,6 +199,7 @@ def application(context: Context) -> Starlette:
         route("POST", "policy", set_policy),
         route("POST", "edits", save),
         route("POST", "next", next_image),
+        route("GET", "reviews", lambda call: review.to_review(call.project, call.visitor.person)),
         route("POST", "leave", lambda call: call.project.presence.leave(call.visitor)),
         route("POST", "breaks", breaks),
         route("POST", "split", split),

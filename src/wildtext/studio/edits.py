@@ -84,9 +84,9 @@ def apply(project: Project, person: str, edit: Edit) -> str | None:
         )
     if made.conflicts:
         return f"{counted(made.conflicts, 'shape')} had changed meanwhile. Both versions are kept: choose one."
-    if others := len(set(made.unconfirmed) - {edit.image}):
-        return f"{message or ''} {counted(others, 'other frame')} must be confirmed again.".lstrip()
-    return message
+    others = len(set(made.unconfirmed) - {edit.image})
+    lost = ["This image"] * (edit.image in made.unconfirmed) + [counted(others, "other frame")] * bool(others)
+    return f"{message or ''} {' and '.join(lost)} must be confirmed again.".lstrip() if lost else message
 
 
 def _carry_out(project: Project, person: str, entry: Entry, edit: Edit) -> tuple[list[Change], str | None]:
@@ -104,5 +104,5 @@ def _carry_out(project: Project, person: str, entry: Entry, edit: Edit) -> tuple
         case Comment(text, shape):
             review.comment(project.store, person, entry, edit.id, shape, text)
         case Mark(state, seen):
-            review.mark(project, person, entry, state, seen)
+            return [], review.mark(project, person, entry, state, seen)
     return [], None

@@ -24,6 +24,7 @@ from wildtext.studio import masks
 from wildtext.studio.project import Project
 
 _STATES = {"all": None, "done": DONE, "confirmed": ("confirmed",)}
+_ON_THE_PAGE = "give --only-images state=done", "choose Annotated or confirmed below"
 
 
 class Export(Struct):
@@ -50,7 +51,8 @@ def export(project: Project, wanted: Export) -> tuple[str, bytes, list[str]]:
             is_one_file = output.prefix is None and not output.by_video
             path = Path(folder, wanted.format + (output.suffix if is_one_file else ".zip"))
             dataset = _chosen(read_database(project.store.path, "face" if wanted.format == "faces" else "word"), states)
-            messages = [] if wanted.format == "faces" else [*unfinished(dataset.images), *dataset.notes]
+            lacking = [text.replace(*_ON_THE_PAGE) for text in unfinished(dataset.images)]
+            messages = [] if wanted.format == "faces" else [*lacking, *dataset.notes]
             if "image attributes" not in output.holds:  # nobody needs telling that the states are left out
                 dataset = replace(dataset, images=list(map(_without_state, dataset.images)))
             if output.by_video:

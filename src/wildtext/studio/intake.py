@@ -87,7 +87,7 @@ class Intake:
         if kept := sorted(set(files) - set(gone)):
             self.warnings.append(
                 f"{counted(len(kept), 'file')} no longer in the folder: {examples(kept, len(kept))}. "
-                "Labels stay with the old name, so put each back under that"
+                "The labels are kept. To go on with them, give each file its old name and place"
             )
 
     def _read(self, has_news: bool) -> tuple[Dataset | None, Dataset | None]:

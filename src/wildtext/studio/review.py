@@ -5,7 +5,8 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from wildtext.errors import InputError
+from wildtext.errors import InputError, counted
+from wildtext.formats.studio import Shape
 from wildtext.studio.policies import completed
 from wildtext.studio.presence import Visitor
 from wildtext.studio.project import Project
@@ -14,18 +15,24 @@ from wildtext.studio.store import Entry, Store, as_json
 State = Literal["new", "annotated", "confirmed", "returned"]
 Task = Literal["annotate", "review"]
 
+_COMMENTS = "SELECT count(*) FROM notes WHERE image = ? AND open AND conflict IS NULL"
 
-def mark(project: Project, person: str, entry: Entry, state: State, seen: int) -> None:
+
+def mark(project: Project, person: str, entry: Entry, state: State, seen: int) -> str | None:
+    """Returns what the person should be told, if anything."""
     store = project.store
+    comments = store.value(_COMMENTS, entry.id)
     if state == "new":
+        if entry.state == "confirmed" and entry.revision > seen:
+            raise InputError(f"{entry.confirmer} confirmed {entry.full_name} meanwhile.\nLook at it again.")
         store.update(entry.id, state=state, annotator=None, confirmer=None)
     elif state == "annotated":
         if not entry.is_done:
-            _approve(project, entry, state=state, annotator=person, assignee=None)
+            _finish(project, entry, project.shapes(entry), state=state, annotator=person, assignee=None)
     elif not entry.is_done:
         raise InputError(f"{entry.full_name} is not marked as done.\nIts annotator does that first.")
     elif state == "returned":
-        if not store.value("SELECT 1 FROM notes WHERE image = ? AND open AND conflict IS NULL", entry.id):
+        if not comments:
             raise InputError("the annotator needs to know what is wrong.\nComment on a word first.")
         store.update(entry.id, state=state, confirmer=None, assignee=entry.annotator)
     elif entry.annotator == person:
@@ -36,12 +43,14 @@ def mark(project: Project, person: str, entry: Entry, state: State, seen: int) -
         raise InputError(f"{entry.full_name} has a conflict.\nChoose one of its versions first.")
     else:
         store.run("UPDATE notes SET open = 0 WHERE image = ?", entry.id)
-        _approve(project, entry, state=state, confirmer=person, assignee=None)
+        approved = [replace(shape, weak=False) for shape in project.shapes(entry)]
+        _finish(project, entry, approved, state=state, confirmer=person, assignee=None)
+        return f"Confirming {entry.full_name} closed {counted(comments, 'comment')}." if comments else None
+    return None
 
 
-def _approve(project: Project, entry: Entry, **columns: object) -> None:
-    """A person has looked at every word. Earlier work is brought up to today's policy."""
-    shapes = [replace(shape, weak=False) for shape in project.shapes(entry)]
+def _finish(project: Project, entry: Entry, shapes: list[Shape], **columns: object) -> None:
+    """Earlier work is brought up to today's policy."""
     project.put(entry, completed(shapes, project.policy), policy=project.policy, **columns)
 
 
@@ -77,6 +86,16 @@ def hand_out(project: Project, visitor: Visitor, task: Task, after: Entry | None
         if entry:
             project.presence.note(visitor, entry)
         return entry
+
+
+def to_review(project: Project, person: str) -> int:
+    """How many images `hand_out` has for this person to review."""
+    taken = as_json([entry.id for _, entry in project.presence.others(person)])
+    sql = (
+        "SELECT count(*) FROM images WHERE state = 'annotated' AND coalesce(assignee, ?1) = ?1 "
+        "AND annotator IS NOT ?1 AND original IS NULL AND id NOT IN (SELECT value FROM json_each(?2))"
+    )
+    return int(project.store.value(sql, person, taken))
 
 
 def assign(store: Store, images: Sequence[int], person: str | None) -> None:

@@ -17,6 +17,7 @@ Operation = Literal["text", "end", "split", "join", "delete"]
 Run = list[tuple[Entry, Shape]]
 
 _WINDOW = 48  # frames to either side in the timeline
+_UNDO = "Ctrl+Z brings it back."
 _HOLDING = "JOIN sheets ON image = id WHERE original IS NULL AND place BETWEEN ? AND ? AND instr(shapes, ?)"
 
 
@@ -33,10 +34,12 @@ def operate(
         case "text":
             return _retexted(run, shape, text)
         case "delete":
-            return _deleted(run), f"Deleted track {shape.track} from {counted(len(run), 'frame')}."
+            return _deleted(run), f"Deleted track {shape.track} from {counted(len(run), 'frame')}. {_UNDO}"
         case "end":
-            ending = _changed([(entry, shape)], ends=True) + _deleted(later)
-            return ending, f"Track {shape.track} ends here. It was removed from {counted(len(later), 'later frame')}."
+            if shape.ends and not later:
+                raise InputError(f"track {shape.track} already ends here.\nPropagate it to go on with it.")
+            removed = f" It was removed from {counted(len(later), 'later frame')}. {_UNDO}" * bool(later)
+            return _changed([(entry, shape)], ends=True) + _deleted(later), f"Track {shape.track} ends here.{removed}"
         case "split":
             if len(later) + 1 == len(run):
                 raise InputError("the track starts in this frame.\nGo to the frame at which the new one should start.")

@@ -2,7 +2,7 @@
 import { takeEffort } from "./effort.js";
 import { post, within } from "./server.js";
 import { whole, withChanges } from "./shapes.js";
-import { complain, newId, say, set, state } from "./state.js";
+import { newId, report, set, state } from "./state.js";
 import { forget, keysOf, recall, remember } from "./storage.js";
 
 const waiting = []; // of { key, edit, preview, kept, done }
@@ -24,6 +24,9 @@ export function send(action, preview = [], id = newId()) {
     flush();
   });
 }
+
+export const isSending = (type) =>
+  waiting.some(({ edit }) => edit.image === state.sheet.id && edit.action.type === type);
 
 /** An answer may overtake a later one. */
 export function receive(sheet) {
@@ -50,8 +53,8 @@ async function flush() {
     waiting.shift();
     forget(key);
     set({ trouble: null });
-    if (answer instanceof Error) complain(answer);
-    else if (answer.message) say(answer.message);
+    if (answer instanceof Error) report(answer.message, "error");
+    else if (answer.message) report(answer.message);
     receive(answer.sheet ?? {});
     done?.(!(answer instanceof Error));
   }

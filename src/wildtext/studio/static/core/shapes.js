@@ -50,15 +50,23 @@ export const isOpenForWork = () => ["new", "returned"].includes(state.sheet.stat
 
 export const isVideo = () => state.sheet?.sequence != null;
 
+export const takesSuggestions = () => state.mode !== "none" && isOpenForWork();
+
 /** The suggestions that nobody has dealt with. */
 export function pending() {
-  if (state.mode === "none" || !isOpenForWork()) return [];
+  if (!takesSuggestions()) return [];
   const done = new Set([...state.shapes.map((shape) => shape.id), ...state.inspection.covered]);
   return state.suggestions.shapes.filter((shape) => !done.has(shape.id));
 }
 
-/** The one that Y and N are about. */
-export const offered = () => pending().find((shape) => shape.id === state.suggestion) ?? pending()[0];
+/** The one whose turn it is. */
+export const due = () => pending().find((shape) => shape.id === state.suggestion) ?? pending()[0];
+
+/** It is offered only while the side panel is free to show it. */
+export const offered = () => (selection().length ? undefined : due());
+
+/** The selected word, if it is a suggestion that is being corrected. */
+export const corrected = () => (takesSuggestions() && chosen()?.id === state.correcting ? chosen() : undefined);
 
 export const findingsOf = (shape) => state.inspection.findings.filter((finding) => finding.shape === shape.id);
 

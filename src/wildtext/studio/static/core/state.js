@@ -5,7 +5,7 @@ export const state = {
   project: null,
   page: "editor",
   dialog: null,
-  toast: null,
+  messages: [], // of { text, kind, stays, visit }
 
   sheet: null, // the image, as the server last described it
   picture: null, // an image element, or an Error
@@ -19,6 +19,7 @@ export const state = {
   suggestions: { shapes: [], ready: true },
   mode: "none",
   suggestion: null, // the one that was clicked
+  correcting: null, // the one that was accepted to have its text or outline corrected
   inspection: { findings: [], covered: [] }, // with the `shapes` that it is about
 
   tool: "select",
@@ -30,6 +31,7 @@ export const state = {
   typing: null, // the word whose text is being typed, as it was before
   reading: null, // what the recogniser made of a word
   splitting: false,
+  comment: null, // the one that is being written
 
   view: { x: 0, y: 0, scale: 1 },
   viewport: [1, 1],
@@ -62,14 +64,30 @@ export function onChange(callback) {
 }
 
 /** The server's messages are "what.\nWhat to do.", and start in lower case. A name at the start must stay as it is. */
-export function say(message, kind = "info") {
-  const isKept = kind === "info" || /^\S+[./_\d]\S/.test(message);
-  const toast = { text: (isKept ? message : sentence(message)).replaceAll("\n", " "), kind };
-  set({ toast });
-  setTimeout(() => state.toast === toast && set({ toast: null }), 3500 + 45 * message.length);
+const worded = (message, kind) =>
+  (kind === "info" || /^\S+[./_\d]\S/.test(message) ? message : sentence(message)).replaceAll("\n", " ");
+
+const withdraw = (message) => set({ messages: state.messages.filter((each) => each !== message) });
+
+/** It takes the place of earlier messages, except for one that `stays`. */
+export function say(words, kind = "info", stays = false) {
+  const message = { text: worded(words, kind), kind, stays, visit: state.visit };
+  set({ messages: [...state.messages.filter((each) => each.stays && each.text !== message.text), message] });
+  setTimeout(() => withdraw(message), 3500 + 45 * words.length);
 }
 
+/** For what was changed or lost, which no later message may hide. */
+export const report = (words, kind = "info") => say(words, kind, true);
+
 export const complain = (error) => say(error.message, "error");
+
+/** Whether the person goes on while this very warning shows. If it does not show, it is given. */
+export function insists(warning) {
+  const shown = state.messages.find(({ text, visit }) => text === worded(warning, "error") && visit === state.visit);
+  if (shown) withdraw(shown);
+  else say(warning, "error");
+  return Boolean(shown);
+}
 
 // crypto.randomUUID is missing from pages that come over plain HTTP.
 export const newId = () => [...crypto.getRandomValues(new Uint32Array(2))].map((part) => part.toString(36)).join("");

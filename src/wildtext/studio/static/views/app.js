@@ -1,23 +1,26 @@
 // The frame round every page.
+import { useEffect } from "../vendor/hooks.js";
 import { toRedo, toUndo } from "../core/history.js";
+import { get } from "../core/server.js";
 import { isOpenForWork } from "../core/shapes.js";
-import { set, state } from "../core/state.js";
+import { say, set, state } from "../core/state.js";
 import { counted, number, sentence } from "../core/wording.js";
+import { attempt } from "../work/keys.js";
 import { step, takeAnyWork, travel } from "../work/navigation.js";
-import { canConfirm, finishImage, sendBack } from "../work/review.js";
+import { canConfirm, finishImage, sendBack, takeReview } from "../work/review.js";
 import { Editor } from "./editor.js";
 import { ExportDialog } from "./export.js";
 import { Gallery } from "./gallery.js";
 import { Help } from "./help.js";
 import { MaskDialog } from "./mask.js";
-import { Avatar, Button, Icon, StateChip, html } from "./parts.js";
+import { Avatar, Button, Icon, StateChip, html, useAnswer, useTicks } from "./parts.js";
 import { Progress } from "./progress.js";
 
 const PAGES = { editor: Editor, images: Gallery, progress: Progress };
 const DIALOGS = { help: Help, export: ExportDialog, mask: MaskDialog };
 
 export function App() {
-  const { page, dialog, toast, trouble, unsent } = state;
+  const { page, dialog, messages, trouble, unsent } = state;
   return html`
     <${TopBar} />
     ${(page !== "editor" || state.sheet) && html`<${PAGES[page]} />`}
@@ -28,7 +31,7 @@ export function App() {
         html`<div class="toast lasting"><${Icon} name="warning" /><span>${sentence(trouble.replace(/\.$/, ""))}.
         ${" "}${unsent ? `${counted(unsent, "edit")} kept in this browser, to be sent when it works again.` : "You can go on: edits are kept and sent later."}</span></div>`
       }
-      ${toast && html`<div class=${`toast ${toast.kind}`}>${toast.kind === "error" && html`<${Icon} name="warning" />`}<span>${toast.text}</span></div>`}
+      ${messages.map(({ kind, text }) => html`<div class=${`toast ${kind}`}>${kind === "error" && html`<${Icon} name="warning" />`}<span>${text}</span></div>`)}
     </div>`;
 }
 
@@ -41,7 +44,7 @@ function TopBar() {
     <div class="start">
       <img src="icon.svg" alt="" width="24" height="24" /><b class="project" title=${project.name}>${project.name}</b>
       <nav>
-        ${tab("editor", "Annotate", `#${sheet?.id ?? ""}`)}${tab("images", "Images", "#images")}${tab("progress", "Progress", "#progress")}
+        ${tab("editor", "Annotate", `#${sheet?.id ?? ""}`)}<${ToReview} />${tab("images", "Images", "#images")}${tab("progress", "Progress", "#progress")}
         <button type="button" onClick=${() => set({ dialog: "export" })}>Export</button>
       </nav>
     </div>
@@ -53,6 +56,22 @@ function TopBar() {
       ${editing ? html`<${Verdict} />` : html`<${Button} kind="primary" onClick=${takeAnyWork}>Next free work<//>`}
     </div>
   </header>`;
+}
+
+/** It shows while anything waits for this person's review, and is pointed out when the page opens elsewhere. */
+function ToReview() {
+  const { sheet, playing } = state;
+  const count = useAnswer(() => get("reviews"), [useTicks(), playing || sheet?.id, playing || sheet?.state]);
+  const isKnown = count !== undefined && Boolean(sheet);
+  useEffect(() => {
+    if (isKnown && count && !canConfirm() && !state.messages.length)
+      say(`${counted(count, "image")} to review: click Review, or press Shift+R.`);
+  }, [isKnown]);
+  return (
+    count > 0 &&
+    html`<button type="button" id="to-review" title="The next image that waits for your review (Shift+R)"
+      onClick=${() => attempt(takeReview)()}>Review <b>${number(count)}</b></button>`
+  );
 }
 
 function Position() {
@@ -86,9 +105,9 @@ function Steps() {
 
 function Verdict() {
   if (isOpenForWork())
-    return html`<${Button} kind="primary" icon="check" label="Mark as done and go on (Ctrl+Enter)" onClick=${finishImage}>Done<//>`;
+    return html`<${Button} kind="primary" icon="check" label="Mark as done and go on (Ctrl+Enter)" weighty onClick=${finishImage}>Done<//>`;
   if (!canConfirm())
     return html`<${Button} icon="onward" label="Go to free work (Shift+D)" onClick=${takeAnyWork}>Next work<//>`;
-  return html`<${Button} icon="return" label="Return it with your comments" onClick=${sendBack}>Return<//>
-    <${Button} kind="good" icon="check" label="Confirm and go on (Ctrl+Enter)" onClick=${finishImage}>Confirm<//>`;
+  return html`<${Button} icon="return" label="Return it with your comments" weighty onClick=${sendBack}>Return<//>
+    <${Button} kind="good" icon="check" label="Confirm and go on (Ctrl+Enter)" weighty onClick=${finishImage}>Confirm<//>`;
 }

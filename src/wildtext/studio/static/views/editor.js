@@ -1,7 +1,7 @@
 // The page on which an image is annotated.
 import { useEffect, useState } from "../vendor/hooks.js";
 import { post } from "../core/server.js";
-import { chosen, isOpenForWork, isVideo, live, offered, pending, selection } from "../core/shapes.js";
+import { chosen, corrected, isOpenForWork, isVideo, live, offered, pending, selection } from "../core/shapes.js";
 import { set, state } from "../core/state.js";
 import { percent } from "../core/wording.js";
 import { useTool } from "../work/drawing.js";
@@ -97,6 +97,7 @@ function Tools() {
 function SuggestionBar() {
   const { project, mode, suggestions, others } = state;
   const [waiting, busy] = [pending().length, Boolean(state.draft || state.redrawing)];
+  const subject = offered() ?? corrected();
   const status = () => {
     if (!project.suggestions) return "Start the studio with --engine or --suggestions to get some";
     if (mode === "none") return "";
@@ -112,16 +113,17 @@ function SuggestionBar() {
     <span class="soft" title=${project.suggestions && `From ${project.suggestions}`}>Suggestions</span>
     <${Segments} label="Suggestions" options=${MODES} value=${mode} onChange=${suggesting.setMode} disabled=${!project.suggestions} />
     <span class="soft status">${status()}</span>
+    ${waiting > 0 && !subject && html`<${Button} disabled=${busy} onClick=${suggesting.resume}>Next suggestion<//>`}
     <span class="grow" />
     ${others.length > 0 && html`<span class="others">${others.map((name) => html`<${Avatar} name=${name} />`)} also here</span>`}
     ${
-      offered() &&
+      subject &&
       html`
       <${Button} kind="good" keys="Y" disabled=${busy} onClick=${suggesting.accept}>Accept<//>
       <${Button} keys="N" disabled=${busy} onClick=${suggesting.discard}>Discard<//>
       <${Button} keys="T" disabled=${busy} onClick=${suggesting.touchUp}>Touch up<//>
       ${mode === "polygons" && html`<${Button} keys="R" disabled=${busy} onClick=${suggesting.redo}>Redraw<//>`}
-      <${Button} kind="quiet" keys="⇧Y" disabled=${busy} onClick=${suggesting.acceptAll}>Accept all<//>`
+      <${Button} kind="quiet" keys="⇧Y" weighty disabled=${busy || !waiting} onClick=${suggesting.acceptAll}>Accept all<//>`
     }
   </div>`;
 }
@@ -131,6 +133,9 @@ function hint() {
   const clicks = state.draft?.length ?? 0;
   if (typing)
     return `Type the word and press Enter. # makes it don't care. Tab goes on to the next word.${isVideo() ? " Shift+Enter sets the whole track." : ""}`;
+  if (state.comment?.returns)
+    return "Click the word that is wrong, and type why. Enter returns the image, Shift+Enter adds a further comment, and Esc cancels.";
+  if (state.comment) return "Type your comment, and click the word that it is about. Enter stores it, and Esc cancels.";
   if (joining) return "Click the other track in the timeline. Esc cancels.";
   if (tool === "box" || tool === "face")
     return clicks
@@ -146,6 +151,8 @@ function hint() {
     return clicks
       ? "Go along the top, and back along the bottom. Enter or a double click closes it."
       : `Click the ${CORNERS[0]}.`;
+  if (corrected())
+    return "Drag a vertex, or the middle of an edge to add one. Enter edits the text. Y keeps this word, and N discards it.";
   if (chosen())
     return "Drag a vertex, or the middle of an edge to add one. Shift+click deletes a vertex. Enter edits the text.";
   if (selection().length) return "M merges the selected words. Drag to move them all.";

@@ -1,6 +1,9 @@
 // Who did what to the image, its comments and its conflicts.
+import { useEffect } from "../vendor/hooks.js";
 import { byId, chosen, isOpenForWork } from "../core/shapes.js";
-import { state } from "../core/state.js";
+import { set, state } from "../core/state.js";
+import { dropComment, startComment, storeComment } from "../work/commenting.js";
+import { attempt } from "../work/keys.js";
 import * as review from "../work/review.js";
 import { selectAndReveal } from "../work/words.js";
 import { Avatar, Button, Icon, Select, html } from "./parts.js";
@@ -28,17 +31,9 @@ export function Review() {
       .filter((name) => !sheet.second && name !== sheet.annotator)
       .map((name) => [{ name }, `Second annotation by ${name}`]),
   ];
-  function onKeyDown(event) {
-    if (isComposing(event) || !["Enter", "Escape"].includes(event.key)) return;
-    event.stopPropagation();
-    if (event.key === "Enter" && event.target.value.trim()) review.comment(event.target.value.trim());
-    event.target.value = "";
-    event.target.blur();
-  }
   return html`<section class="review">
     ${sheet.notes.length > 0 && html`<div class="notes">${sheet.notes.map((note) => html`<${note.conflict ? Conflict : Comment} key=${note.id} note=${note} />`)}</div>`}
-    <input id="comment" aria-label="Comment" maxlength="2000" autocomplete="off" onKeyDown=${onKeyDown}
-      placeholder=${chosen() ? `Comment on ${chosen().text ? `“${chosen().text}”` : "this outline"}` : "Comment on this image"} />
+    <${CommentBox} />
     <div class="pair">
       <${Select} label="Assignment" options=${assignments} value=${sheet.assignee} onChange=${(to) => review.assignImage(to?.name ?? to, Boolean(to?.name))} />
       <${Select} label="Policy" title="The project's labelling policy" options=${project.policies.map((name) => [name, POLICIES[name] ?? name])}
@@ -47,9 +42,26 @@ export function Review() {
     ${
       !isOpenForWork() &&
       html`<p class="story"><span class="soft">${[story[0] ?? "Imported", story[1]].filter(Boolean).join(", ")}</span>
-      <${Button} kind="quiet" label="Make it new again, keeping its words" onClick=${review.reopen}>Reopen<//></p>`
+      <${Button} kind="quiet" label="Make it new again, keeping its words" weighty onClick=${review.reopen}>Reopen<//></p>`
     }
   </section>`;
+}
+
+function CommentBox() {
+  useEffect(() => {
+    addEventListener("pagehide", storeComment);
+    return () => removeEventListener("pagehide", storeComment);
+  }, []);
+  function onKeyDown(event) {
+    if (isComposing(event) || !["Enter", "Escape"].includes(event.key)) return;
+    event.stopPropagation();
+    if (event.key === "Escape") dropComment();
+    else attempt(review.enterComment)(event.shiftKey);
+  }
+  const about = chosen() ? (chosen().text ? `“${chosen().text}”` : "this outline") : "this image";
+  return html`<input id="comment" aria-label="Comment" maxlength="2000" autocomplete="off" value=${state.comment?.text ?? ""}
+    placeholder=${state.comment?.returns ? `What is wrong with ${about}?` : `Comment on ${about}`} onFocus=${() => startComment()}
+    onInput=${({ target }) => set({ comment: { ...state.comment, text: target.value } })} onKeyDown=${onKeyDown} />`;
 }
 
 const goTo = (note) => () => byId(note.shape) && selectAndReveal(byId(note.shape));

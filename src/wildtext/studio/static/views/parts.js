@@ -16,11 +16,11 @@ export const STATES = ["confirmed", "annotated", "returned", "new"];
 export const Icon = ({ name }) =>
   html`<svg class="icon" viewBox="0 0 20 20" aria-hidden="true"><path d=${ICONS[name]} /></svg>`;
 
-/** Without children it shows only its icon, and `label` is its tooltip. */
-export function Button({ icon, label, keys, kind, pressed, onClick, children, ...rest }) {
+/** Without children it shows only its icon, and `label` is its tooltip. On a `weighty` one, a double click is one. */
+export function Button({ icon, label, keys, kind, pressed, weighty, onClick, children, ...rest }) {
   const tip = label && (keys ? `${label} (${keys})` : label);
   return html`<button type="button" class=${classes("button", kind, !children && "square")} title=${tip}
-    aria-label=${children ? undefined : label} aria-pressed=${pressed} onClick=${() => attempt(onClick)()} ...${rest}>
+    aria-label=${children ? undefined : label} aria-pressed=${pressed} onClick=${({ detail }) => (weighty && detail > 1) || attempt(onClick)()} ...${rest}>
     ${icon && html`<${Icon} name=${icon} />`}${children && html`<span>${children}</span>`}${children && keys && html`<kbd aria-hidden="true">${keys}</kbd>`}
   </button>`;
 }

@@ -1,10 +1,11 @@
 // The text field beside a word's outline.
 import { useEffect, useLayoutEffect, useRef } from "../vendor/hooks.js";
 import { bounds } from "../core/points.js";
-import { byId } from "../core/shapes.js";
+import { byId, corrected } from "../core/shapes.js";
 import { state } from "../core/state.js";
 import { attempt } from "../work/keys.js";
 import { finishImage } from "../work/review.js";
+import { resume } from "../work/suggesting.js";
 import { startTyping, stopTyping } from "../work/text.js";
 import { toScreen } from "../work/view.js";
 import { selectNext } from "../work/words.js";
@@ -39,6 +40,7 @@ export function Typing() {
     event.preventDefault();
     event.stopPropagation();
     stop(event.key === "Escape" ? null : event.target.value, event.key === "Enter" && event.shiftKey);
+    if (corrected()) resume(); // which a click elsewhere must not do, as it may be on a button for this word
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) attempt(finishImage)();
     const next = event.key === "Tab" && selectNext(event.shiftKey ? -1 : 1);
     if (next && next.id !== shape.id) startTyping(next);

@@ -4,7 +4,7 @@ import { field, findingsOf, isVideo, offered, pending, visible } from "../core/s
 import { state } from "../core/state.js";
 import { counted, percent } from "../core/wording.js";
 import { offer } from "../work/suggesting.js";
-import { reveal, zoomTo } from "../work/view.js";
+import { revealWhole, zoomTo } from "../work/view.js";
 import { selectAndReveal } from "../work/words.js";
 import { toneOf } from "./outlines.js";
 import { Icon, classes, html } from "./parts.js";
@@ -37,7 +37,7 @@ export function WordList() {
       ${waiting.length > 0 && html`<h3>Suggested</h3>`}
       ${waiting.map(
         (shape) => html`<li key=${shape.id} class=${classes("suggested", shape === current && "offered")}
-        onClick=${() => (offer(shape.id), reveal(shape.points))} onDblClick=${() => zoomTo(shape.points)}>
+        onClick=${() => (offer(shape.id), revealWhole(shape.points))} onDblClick=${() => zoomTo(shape.points)}>
         <i /><bdi class=${classes(!shape.text && "soft")}>${shape.text ?? "No text"}</bdi><small class="soft">${shape.score && percent(shape.score)}</small>
       </li>`,
       )}

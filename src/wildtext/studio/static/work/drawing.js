@@ -26,7 +26,7 @@ export function useTool(tool) {
 
 /** A word keeps its text, and a suggestion is accepted with the new outline. */
 export function redraw(shape, tool = state.outlineTool ?? (state.project.policy === "dost" ? "quad" : "guided")) {
-  enterPatch(shape.points, { tool: state.tool, ...(byId(shape.id) ? {} : { selected: [] }) });
+  enterPatch(shape.points, { tool: state.tool });
   set({ redrawing: shape, draft: null, hidden: false, tool: shape.kind === "face" ? "face" : tool });
 }
 

@@ -1,10 +1,11 @@
 // The key map. The help lists it, and of two entries for a key the first that applies is taken.
-import { chosen, isVideo, offered, selection, visible } from "../core/shapes.js";
+import { chosen, corrected, due, isVideo, selection, visible } from "../core/shapes.js";
 import { complain, set, state } from "../core/state.js";
+import { resumeComment, startComment } from "./commenting.js";
 import * as drawing from "./drawing.js";
 import { step, takeAnyWork, travel } from "./navigation.js";
 import { space } from "./pointer.js";
-import { finishImage } from "./review.js";
+import { finishImage, takeReview } from "./review.js";
 import * as suggesting from "./suggesting.js";
 import { readRegion, startTyping } from "./text.js";
 import * as video from "./video.js";
@@ -14,7 +15,7 @@ import * as words from "./words.js";
 const any = () => selection().length > 0;
 const word = () => chosen()?.kind === "word";
 const drafting = () => Boolean(state.draft);
-const suggested = () => !state.draft && !state.redrawing && Boolean(offered());
+const suggested = () => !state.draft && !state.redrawing && Boolean(due() ?? corrected());
 const onlySuggested = () => suggested() && !any();
 const inTrack = () => isVideo() && Boolean(chosen());
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -22,6 +23,7 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 function escape() {
   if (state.run) return video.stopPropagating();
   if (state.draft && state.redrawing) return set({ draft: null });
+  if (corrected() && !state.draft && !state.redrawing) return suggesting.resume();
   if (state.draft || state.redrawing || state.patch) return drawing.cancel();
   if (state.joining || state.splitting) return set({ joining: false, splitting: false });
   return set(any() ? { selected: [] } : { tool: "select" });
@@ -82,12 +84,13 @@ export const KEYS = {
     ["D A", "Next; previous", (key) => step(key === "D" ? "next" : "previous")],
     ["ArrowRight ArrowLeft", null, (key) => step(key === "ArrowRight" ? "next" : "previous")],
     ["Shift+D", "Next free work", takeAnyWork],
+    ["Shift+R", "Next image to review", takeReview],
     ["Ctrl+Enter", "Done or confirm, and go on", finishImage],
     ["Ctrl+Z", "Undo", () => travel("undo")],
     ["Ctrl+Shift+Z", "Redo", () => travel("redo")],
     ["Ctrl+Y", null, () => travel("redo")],
     ["Ctrl+S", null, () => {}], // there is nothing to save, and the browser would offer to save the page
-    ["L", "Comment", () => document.getElementById("comment").focus()],
+    ["L", "Comment", () => startComment()],
   ],
   View: [
     ["Wheel", "Zoom at the pointer"],
@@ -135,6 +138,7 @@ function onKey(event) {
   if (!isOurs(event)) return;
   const [name, onControl] = [nameOf(event), event.target.closest("button, a, summary")];
   if (onControl && /^(Shift\+)?(Tab|Enter| )$/.test(name)) return;
+  if (state.comment) return resumeComment(); // which then gets this very key
   if (name === " ") {
     event.preventDefault();
     if (!event.repeat) Object.assign(space, { down: true, used: false });
@@ -159,6 +163,10 @@ export function listenToKeys() {
     if (!space.used && isVideo()) video.togglePlaying();
   });
   addEventListener("blur", () => (space.down = false));
-  // After a click, the keys are the editor's again. A control that was reached by Tab keeps the focus.
-  addEventListener("click", (event) => event.detail && event.target.closest("button, a, summary")?.blur());
+  // After a click, the keys are the editor's or the comment's again. A control that was reached by Tab keeps the focus.
+  addEventListener("click", (event) => {
+    if (!event.detail) return;
+    event.target.closest("button, a, summary")?.blur();
+    if (state.comment && document.activeElement === document.body) resumeComment();
+  });
 }

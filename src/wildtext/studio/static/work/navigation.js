@@ -5,6 +5,7 @@ import { Failure, call, get, post } from "../core/server.js";
 import { selection, visible, whole } from "../core/shapes.js";
 import { complain, say, set, state } from "../core/state.js";
 import { recall, remember } from "../core/storage.js";
+import { leaveComment } from "./commenting.js";
 import { fit, leavePatch, reveal } from "./view.js";
 
 const KEPT = 6;
@@ -59,11 +60,12 @@ function arrive(sheet, picture, wanted) {
   const before = state.sheet;
   const sameVideo = sheet.sequence != null && sheet.sequence === before?.sequence;
   const tracks = sameVideo ? selection().map((shape) => shape.track ?? NaN) : [];
+  if (sheet.id !== before?.id) leaveComment(sameVideo);
   if (before) keep(sheets, before.id, before);
   leavePatch();
   set({ sheet, picture, others: [], draft: null, redrawing: null, dragged: null, typing: null, splitting: false });
   set({ suggestions: { shapes: [], ready: state.mode === "none" }, inspection: { findings: [], covered: [] } });
-  set({ reading: null, dialog: null, joining: false, page: "editor", visit: state.visit + 1 });
+  set({ reading: null, correcting: null, dialog: null, joining: false, page: "editor", visit: state.visit + 1 });
   show();
   set({
     selected: visible()

@@ -1,63 +1,102 @@
 // Marking an image as done, confirming or returning it, and its comments and conflicts.
 import { perform } from "../core/history.js";
-import { receive, send, settled } from "../core/outbox.js";
-import { get, post } from "../core/server.js";
-import { chosen, isOpenForWork, pending } from "../core/shapes.js";
-import { say, set, state } from "../core/state.js";
+import { isSending, receive, send, settled } from "../core/outbox.js";
+import { get, own, post } from "../core/server.js";
+import { byId, isOpenForWork, pending, visible } from "../core/shapes.js";
+import { insists, report, say, set, state } from "../core/state.js";
 import { counted } from "../core/wording.js";
+import { startComment, storeComment } from "./commenting.js";
 import { step, takeWork } from "./navigation.js";
-
-let warnedOf = null; // the image whose errors were last pointed out
+import { selectAndReveal } from "./words.js";
 
 export const canConfirm = () =>
   state.sheet.state === "annotated" && state.sheet.annotator !== state.project.person && !state.sheet.second;
 
-async function markAndMoveOn(mark, task, ending) {
+const comments = () => state.sheet.notes.filter((note) => !note.conflict);
+
+const flagged = () => visible().filter((shape) => shape.weak);
+
+/** `outcome` is told once the server has taken the mark. */
+async function markAndMoveOn(mark, task, ending, outcome) {
   set({ loading: true }); // so that no key meant for the next image lands on this one
   const marked = send({ type: "mark", state: mark, seen: state.sheet.revision });
   const isSent = await settled();
   set({ loading: false });
   if (!isSent) return step("next");
-  return (await marked) && !(await takeWork(task)) && say(ending);
+  if (!(await marked)) return undefined;
+  if (outcome) report(outcome);
+  return (await takeWork(task)) || say(ending);
+}
+
+/** What speaks against finishing, each with the shape that it is about. */
+async function doubts() {
+  const { findings } = await post(own("inspect"), { shapes: state.shapes }).catch(() => ({ findings: [] }));
+  await settled();
+  const errors = findings.filter((finding) => finding.severity === "error");
+  const [open, weak] = canConfirm() ? [comments(), flagged()] : [[], []];
+  const about = (list, words) => (list.length ? [{ shape: list[0].shape ?? list[0].id, words }] : []);
+  return [
+    ...about(
+      errors,
+      `${errors.length === 1 ? "An error" : `${errors.length} errors, such as`}: ${errors[0]?.message}.`,
+    ),
+    ...about(open, `Confirming closes ${counted(open.length, "open comment")}, which Return sends to the annotator.`),
+    ...about(weak, `Confirming clears ${counted(weak.length, "flag")} that nobody has approved. J leads to each.`),
+  ];
 }
 
 /** What Ctrl+Enter does: done, or confirmed, and on to the next. */
 export async function finishImage() {
+  storeComment();
   if (!isOpenForWork() && !canConfirm())
     return (await takeWork("annotate")) || say("No other image is waiting to be annotated.");
-  const { id, name } = state.sheet;
   set({ loading: true });
-  const { findings } = await post(`images/${id}/inspect`, { shapes: state.shapes }).catch(() => ({ findings: [] }));
+  const found = await doubts();
   set({ loading: false });
-  const errors = findings.filter((finding) => finding.severity === "error");
-  if (errors.length && warnedOf !== id) {
-    warnedOf = id;
-    set({ selected: [errors[0].shape] });
-    return say(
-      `${errors.length === 1 ? "An error" : `${errors.length} errors, such as`}: ${errors[0].message}. Press again to go on all the same.`,
-      "error",
-    );
+  if (found.length && !insists(`${found.map(({ words }) => words).join(" ")} Press again to go on all the same.`)) {
+    const shape = byId(found[0].shape);
+    return shape && selectAndReveal(shape);
   }
   if (canConfirm()) return markAndMoveOn("confirmed", "review", "Confirmed. No other image is free to review.");
-  const left = pending().length;
-  const note = left
-    ? ` Its labels lack ${counted(left, "undecided suggestion")}, which its Reopen button brings back.`
-    : "";
-  await markAndMoveOn("annotated", "annotate", `Done. No other image is free to annotate.${note}`);
-  return note && state.sheet.id !== id && say(`${name} is done.${note}`);
+  const [left, weak] = [pending().length, flagged().length];
+  const notes = [
+    left && `Its labels lack ${counted(left, "undecided suggestion")}, which its Reopen button brings back.`,
+    weak && `It keeps ${counted(weak, "flag")} for the reviewer.`,
+  ].filter(Boolean);
+  const outcome = notes.length > 0 && `${state.sheet.name} is done. ${notes.join(" ")}`;
+  return markAndMoveOn("annotated", "annotate", "Done. No other image is free to annotate.", outcome);
 }
 
 export function sendBack() {
-  if (state.unsent || state.sheet.notes.some((note) => !note.conflict)) {
-    return markAndMoveOn("returned", "review", "Returned. No other image is free to review.");
+  if (storeComment() || comments().length || isSending("comment")) {
+    const { name, annotator } = state.sheet;
+    const outcome = `Returned ${name}${annotator ? ` to ${annotator}` : ""}.`;
+    return markAndMoveOn("returned", "review", "No other image is free to review.", outcome);
   }
-  say("Select the word that is wrong, and say why.");
-  return document.getElementById("comment").focus();
+  say("Click the word that is wrong, say why, and press Enter.");
+  return startComment(true);
 }
 
-export const reopen = () => send({ type: "mark", state: "new", seen: state.sheet.revision });
+/** Enter in the comment's box. With `more`, a further comment follows. */
+export function enterComment(more) {
+  const { returns } = state.comment;
+  if (returns && !more && canConfirm()) return sendBack();
+  const isStored = storeComment();
+  if (more) return startComment(returns);
+  return isStored && canConfirm() && say("The comment is stored. Return sends the image back with it.");
+}
 
-export const comment = (text) => send({ type: "comment", text, shape: chosen()?.id });
+export async function takeReview() {
+  const after = state.page === "editor" && canConfirm() ? state.sheet.id : null;
+  if (!(await takeWork("review", after))) say("No other image is free to review.");
+}
+
+export function reopen() {
+  const { confirmer, revision } = state.sheet;
+  const warning = `This takes away the confirmation${confirmer ? ` by ${confirmer}` : ""}, and undo does not bring it back.`;
+  if (state.sheet.state === "confirmed" && !insists(`${warning} Click again to reopen it all the same.`)) return;
+  send({ type: "mark", state: "new", seen: revision });
+}
 
 export function resolve(note, overrule = false) {
   const action = { type: "resolve", note: note.id, overrule };

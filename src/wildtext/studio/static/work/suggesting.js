@@ -1,13 +1,13 @@
-// T3's answers to a suggestion: accept, discard, touch up and redo.
+// T3's answers to a suggestion: accept, discard, touch up and redo. Each is about what the side panel shows.
 import { commit } from "../core/history.js";
 import { boxRound } from "../core/points.js";
-import { nextOrder, offered, pending } from "../core/shapes.js";
-import { set, state } from "../core/state.js";
+import { corrected, due, nextOrder, offered, pending } from "../core/shapes.js";
+import { say, set, state } from "../core/state.js";
 import { remember } from "../core/storage.js";
 import { redraw } from "./drawing.js";
 import { startTyping } from "./text.js";
-import { enterPatch, reveal } from "./view.js";
-import { asDontCare } from "./words.js";
+import { enterPatch, fit, isInView, leavePatch, revealWhole } from "./view.js";
+import { asDontCare, remove } from "./words.js";
 
 export function setMode(mode) {
   remember("mode", mode);
@@ -20,53 +20,90 @@ export const asShown = (shape) => (state.mode === "rectangles" ? { ...shape, poi
 /** The confidence stays behind, since ground truth has none. */
 const taken = (shape, at = 0) => ({ ...asShown(shape), score: null, order: nextOrder() + at });
 
-export const offer = (id) => set({ suggestion: id, selected: [] });
+export const offer = (id) => set({ suggestion: id, selected: [], correcting: null });
+
+/** Leaves the selection, and shows the suggestion whose turn it is. */
+export function resume() {
+  leavePatch();
+  offer(due()?.id);
+  set({ hidden: false });
+  if (due()) revealWhole(asShown(due()).points);
+}
 
 function moveOn(step = 1) {
   const waiting = pending();
-  const next = waiting.at((waiting.indexOf(offered()) + step) % waiting.length);
-  offer(next.id);
-  return next;
+  offer(waiting.at((waiting.indexOf(due()) + step) % waiting.length).id);
 }
 
-export const skip = (step) => reveal(moveOn(step).points);
+export function skip(step) {
+  moveOn(step);
+  revealWhole(asShown(due()).points);
+}
 
-function answer(label, change) {
+/** Nobody answers what they cannot see: such a suggestion is only shown. */
+const answering = (onSuggestion, onCorrected) => () => {
+  if (corrected()) return onCorrected(corrected());
+  if (offered() && !state.hidden && isInView(asShown(offered()).points)) return onSuggestion();
+  resume();
+  return say("This is the next suggestion. It is not answered yet.");
+};
+
+function answer(label, change = (shape) => shape) {
   const shape = change(taken(offered()));
-  const next = moveOn();
+  moveOn();
   commit(label, [[null, shape]]);
-  return { shape, next };
+  return shape;
 }
+
+function answerAndGoOn(label, change) {
+  answer(label, change);
+  if (due()) revealWhole(asShown(due()).points);
+}
+
+function toCorrect() {
+  const shape = answer("accepting");
+  set({ correcting: shape.id, selected: [shape.id] });
+  return shape;
+}
+
+function zoomIn(shape) {
+  enterPatch(shape.points, { tool: state.tool });
+  set({ tool: "select" });
+}
+
+export const redo = answering(
+  () => {
+    const shape = asShown(offered());
+    moveOn();
+    set({ correcting: shape.id });
+    redraw(shape);
+  },
+  (shape) => redraw(shape),
+);
 
 /** A rectangle only says where to zoom: the outline is then drawn on the patch. */
-export function accept() {
-  if (state.mode === "rectangles") redo();
-  else reveal(answer("accepting", (shape) => shape).next.points);
-}
+export const accept = answering(() => (state.mode === "rectangles" ? redo() : answerAndGoOn("accepting")), resume);
 
-export const discard = () => reveal(answer("discarding", (shape) => ({ ...shape, kind: "discarded" })).next.points);
+export const discard = answering(
+  () => answerAndGoOn("discarding", (shape) => ({ ...shape, kind: "discarded" })),
+  () => (remove(), resume()),
+);
 
-export const acceptAsDontCare = () => reveal(answer("don't care", asDontCare).next.points);
+export const acceptAsDontCare = answering(() => answerAndGoOn("don't care", asDontCare));
 
-export function acceptAndType() {
-  set({ patch: { selected: [] } });
-  startTyping(answer("accepting", (shape) => shape).shape);
-}
+export const acceptAndType = answering(() => startTyping(toCorrect()));
 
-export function touchUp() {
-  const { shape } = answer("accepting", (each) => each);
-  enterPatch(shape.points, { tool: state.tool, selected: [] });
-  set({ tool: "select", selected: [shape.id] });
-}
+export const touchUp = answering(() => zoomIn(toCorrect()), zoomIn);
 
-export function redo() {
-  const shape = asShown(offered());
-  moveOn();
-  redraw(shape);
-}
-
-export const acceptAll = () =>
-  commit(
+export function acceptAll() {
+  if (corrected()) resume();
+  if (state.hidden || !pending().every((shape) => isInView(asShown(shape).points))) {
+    set({ hidden: false });
+    fit();
+    return say("Some suggestions were out of view. Look at them, and press again to accept them all.");
+  }
+  return commit(
     "accepting all",
     pending().map((shape, at) => [null, taken(shape, at)]),
   );
+}

@@ -40,6 +40,17 @@ export function reveal(points) {
   if (x < 0 || y < 0 || x > width || y > height) panBy(width / 2 - x, height / 2 - y);
 }
 
+/** Whether all that the picture holds of an outline is on the screen. */
+export function isInView(points) {
+  const held = (point) => point.map((value, axis) => Math.min(Math.max(value, 0), state.sheet.size[axis]));
+  return points.every((point) => toScreen(held(point)).every((at, axis) => at >= 0 && at <= state.viewport[axis]));
+}
+
+/** The zoom stays, if the outline has room. */
+export function revealWhole(points) {
+  if (!isInView(points)) set({ view: framing(bounds(points), 0.9, state.view.scale) });
+}
+
 export function resize(viewport) {
   set({ viewport });
   if (state.view.fitted) fit();
