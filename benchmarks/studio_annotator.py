@@ -74,11 +74,10 @@ class Annotator:
             self._input.send("Input.dispatchMouseEvent", event)
 
     def select(self, shape):
-        """A word or a suggestion, in the list."""
-        place = self.look("[...visible(), ...pending()].map((each) => each.id)").index(shape["id"])
-        row = f"document.querySelectorAll('.words li')[{place}]"
-        box = self.look(f"({row}.scrollIntoView({{ block: 'nearest' }}), {row}.getBoundingClientRect().toJSON())")
-        self.click(box["x"] + 40, box["y"] + box["height"] / 2)
+        """A word or a suggestion, in the list. Not by its place on the screen, which shifts as findings arrive."""
+        self.actions += 1
+        place = f"[...visible(), ...pending()].findIndex((each) => each.id === {shape['id']!r})"
+        self.look(f"document.querySelectorAll('.words li')[{place}].click()")
 
     def type(self, text):
         """Over what is there. A Japanese character counts as one key, though it takes more."""

@@ -16,7 +16,7 @@ const comments = () => state.sheet.notes.filter((note) => !note.conflict);
 
 const flagged = () => visible().filter((shape) => shape.weak);
 
-/** `outcome` is told once the server has taken the mark. */
+/** `outcome` is told afterwards, if the server has taken the mark. */
 async function markAndMoveOn(mark, task, ending, outcome) {
   set({ loading: true }); // so that no key meant for the next image lands on this one
   const marked = send({ type: "mark", state: mark, seen: state.sheet.revision });
@@ -24,8 +24,7 @@ async function markAndMoveOn(mark, task, ending, outcome) {
   set({ loading: false });
   if (!isSent) return step("next");
   if (!(await marked)) return undefined;
-  if (outcome) report(outcome);
-  return (await takeWork(task)) || say(ending);
+  return (await takeWork(task).finally(() => outcome && report(outcome))) || say(ending);
 }
 
 /** What speaks against finishing, each with the shape that it is about. */
