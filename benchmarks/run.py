@@ -65,7 +65,8 @@ def timed(*command):
         seconds = time.perf_counter() - start
     if status:
         sys.exit(f"{command} failed:\n{(WORK / 'stderr.txt').read_text()}")
-    return Run(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6, json.loads(output or "{}"))
+    printed = json.loads(output) if output.startswith(b"{") else {}  # `convert` prints a sentence
+    return Run(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6, printed)
 
 
 def peer(script, *arguments):
@@ -149,7 +150,7 @@ def street():
 
 
 def convert(*arguments):
-    return timed(BIN / "wildtext", "convert", *arguments)
+    return timed(BIN / "wildtext", "convert", *arguments, "--overwrite")
 
 
 def with_sizes(truth, folder):

@@ -14,7 +14,7 @@ from wildtext.files.documents import to_json
 from wildtext.geometry.arrays import Floats, batches
 from wildtext.progress import tracked
 
-_BATCH = 10_000  # words held as Python objects at a time
+_BATCH = 2000  # words held as Python objects at a time
 
 Pieces = Iterator[bytes]  # of a format's one file, or for a format with a file an image, each of those
 Files = Iterator[tuple[str, bytes]]  # names and contents
