@@ -50,7 +50,7 @@ def test_hd_footage_is_decoded_by_its_own_colour_matrix(tmp_path):
     planes = np.repeat(np.uint8([83, 134, 198]), [64 * 48, 16 * 48, 16 * 48])  # 200, 40, 90 in BT.709
     with av.open(tmp_path / "a.mp4", "w") as file:
         stream = file.add_stream("libx264", 10, {"crf": "5"})
-        stream.width, stream.height, stream.codec_context.colorspace = 64, 48, 1
+        stream.cctx.width, stream.cctx.height, stream.cctx.colorspace = 64, 48, 1
         file.mux([*stream.encode(av.VideoFrame.from_ndarray(planes.reshape(72, 64), "yuv420p")), *stream.encode()])
     assert next(iter(Video(tmp_path / "a.mp4"))).pixels()[9, 9].tolist() == pytest.approx([200, 40, 90], abs=3)
 
@@ -58,7 +58,7 @@ def test_hd_footage_is_decoded_by_its_own_colour_matrix(tmp_path):
 def test_colours_that_ffmpeg_cannot_convert_are_refused(tmp_path):
     with av.open(tmp_path / "a.mp4", "w") as file:
         stream = file.add_stream("libx264", 10)
-        stream.width, stream.height, stream.codec_context.colorspace = 64, 48, 8  # YCgCo
+        stream.cctx.width, stream.cctx.height, stream.cctx.colorspace = 64, 48, 8  # YCgCo
         file.mux([*stream.encode(av.VideoFrame.from_ndarray(noise(1)[0], "rgb24")), *stream.encode()])
     with pytest.raises(InputError, match=r"a\.mp4: cannot convert its colours"):
         next(iter(Video(tmp_path / "a.mp4"))).pixels()
@@ -96,6 +96,15 @@ def test_other_files_are_refused(tmp_path, content):
     (tmp_path / "b.mp4").write_bytes(content)
     with pytest.raises(InputError, match="0 frames could be read"):
         Video(tmp_path / "b.mp4")
+
+
+def test_tags_need_not_be_utf_8(tmp_path):
+    with writing_video(tmp_path / "a.mp4", (64, 48), Fraction(10), title="Cafe Wien") as add:
+        add(shades(1)[0], 0)
+    (tmp_path / "b.mp4").write_bytes((tmp_path / "a.mp4").read_bytes().replace(b"Cafe Wien", b"Caf\xe9 Wien"))
+    video = Video(tmp_path / "b.mp4")
+    assert video.title.endswith(" Wien")
+    assert len(list(video)) == 1
 
 
 def test_a_failed_write_leaves_no_file(tmp_path):

@@ -25,7 +25,8 @@ def window_round(outline: Floats, size: tuple[int, int]) -> tuple[tuple[slice, s
     low = np.clip(np.floor(outline.min(axis=0)) - _MARGIN, 0, size).astype(int)
     high = np.clip(np.ceil(outline.max(axis=0)) + _MARGIN + 1, 0, size).astype(int)
     inside = np.asarray(region_mask(tuple((high - low).tolist()), Polygons.from_rings([outline - low]))) > 0
-    return (slice(low[1], high[1]), slice(low[0], high[0])), inside
+    columns, rows = map(slice, low.tolist(), high.tolist())  # Pillow takes no NumPy integers
+    return (rows, columns), inside
 
 
 def ink_mask(picture: Image.Image, polygons: Polygons, method: str, colour: tuple[int, ...] | None) -> Image.Image:

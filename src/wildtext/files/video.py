@@ -82,6 +82,10 @@ def _converter(kind: str) -> VideoReformatter:
     return converter
 
 
+def _fraction(ratio: av.AVRational | int) -> Fraction:
+    return Fraction(ratio.numerator, ratio.denominator)
+
+
 def _turns(decoded: av.VideoFrame) -> int:
     return round(decoded.rotation / 90) % 4
 
@@ -94,12 +98,12 @@ def _timed(frames: Iterator[av.VideoFrame]) -> Iterator[tuple[av.VideoFrame, flo
     def all_but(count: int) -> Iterator[tuple[av.VideoFrame, float | None]]:
         while len(waiting) > count:
             decoded = waiting.popleft()
-            yield decoded, None if decoded.pts is None else heappop(times)
+            yield decoded, None if decoded.time is None else heappop(times)
 
     try:
         for decoded in frames:
             waiting.append(decoded)
-            if decoded.pts is not None:
+            if decoded.time is not None:
                 heappush(times, decoded.time)
             yield from all_but(_REORDERED)
     except InputError:
@@ -119,18 +123,18 @@ class Video:
         self.path, self.name = path, Path(path).stem
         with self._opened() as container:
             stream = container.streams.video[0]
-            self.rate = Fraction(stream.average_rate or stream.guessed_rate or 25)
+            self.rate = _fraction(stream.average_rate or stream.guessed_rate or 25)
             self.length = stream.frames or max(1, round((container.duration or 0) / 1e6 * self.rate))
             first = next(self._decoded(container))
             self.size = (first.height, first.width) if _turns(first) % 2 else (first.width, first.height)
             self.title = container.metadata.get("title")
-            self.aspect = Fraction(stream.sample_aspect_ratio or 1) ** (-1 if _turns(first) % 2 else 1)
+            self.aspect = _fraction(stream.sample_aspect_ratio or 1) ** (-1 if _turns(first) % 2 else 1)
 
     def __iter__(self) -> Iterator[Still]:
         """Raises `InputError` after the last good frame of a damaged or cut-off file."""
         with self._opened() as container:
             stream = container.streams.video[0]
-            stream.thread_type = "AUTO"
+            stream.cctx.thread_type = "AUTO"
             start = float((stream.start_time or 0) * (stream.time_base or 0))
             for number, (decoded, time) in enumerate(_timed(self._decoded(container)), 1):
                 seconds = float((number - 1) / self.rate) if time is None else time - start
@@ -160,9 +164,7 @@ class Video:
 
         try:
             # As a path and never an address, whatever it looks like.
-            container = av.open(
-                str(Path(self.path).absolute()), metadata_errors="replace", options={"format_whitelist": _READABLE}
-            )
+            container = av.open(str(Path(self.path).absolute()), options={"format_whitelist": _READABLE})
         except OSError as error:
             raise InputError(f"{self.path}: {error.strerror}.\nGive the path of one video file.") from error
         except av.FFmpegError as error:
@@ -234,10 +236,11 @@ def writing_video(
         options = {"crf": str(quality), "preset": "veryfast", "x264-params": "force-cfr=1"}
         stream = container.add_stream("libx264", rate, options)
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height = (side + side % 2 for side in size)
-        stream.pix_fmt, stream.codec_context.time_base = "yuv420p", _TICK
-        stream.codec_context.colorspace = av.video.reformatter.Colorspace.ITU601  # or players would guess by the size
-        stream.codec_context.sample_aspect_ratio, stream.thread_count = aspect, threads
+        codec = stream.cctx
+        codec.width, codec.height = (side + side % 2 for side in size)
+        codec.pix_fmt, codec.time_base = "yuv420p", _TICK
+        codec.colorspace = av.video.reformatter.Colorspace.ITU601  # or players would guess by the size
+        codec.sample_aspect_ratio, codec.thread_count = aspect, threads
         last = -1
 
         def add(pixels: Pixels, seconds: float) -> None:

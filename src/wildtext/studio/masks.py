@@ -52,7 +52,7 @@ def candidates(picture: Image.Image, shape: Shape, pick: tuple[int, int] | None,
     (rows, columns), inside = window_round(np.array(shape.points), picture.size)
     if not inside.any() or inside.size > _MOST_PIXELS:
         raise InputError(f"a mask is for a word of 1 to {_MOST_PIXELS:,} pixels.\nMove its outline onto the word.")
-    left, top = int(columns.start), int(rows.start)
+    left, top = columns.start, rows.start
     pixels = np.asarray(picture.crop((left, top, columns.stop, rows.stop)))
     if pick:
         x, y = np.clip(np.subtract(pick, (left, top)), 0, np.subtract(inside.shape[::-1], 1))
