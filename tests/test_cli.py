@@ -67,7 +67,8 @@ def test_the_truth_chooses_the_protocol(files, truth, protocol):
 
 
 def test_per_image_files(job, tmp_path):
-    run("score", *job, "--per-image", tmp_path / "new/images.csv", "--totaltext-log", tmp_path / "log.txt")
+    outcome = run("score", *job, "--per-image", tmp_path / "new/images.csv", "--totaltext-log", tmp_path / "log.txt")
+    assert f"wrote {tmp_path / 'new/images.csv'} and {tmp_path / 'log.txt'}" in outcome.stderr
     first, second = csv.DictReader((tmp_path / "new/images.csv").read_text("utf-8-sig").splitlines())
     assert (first["image"], first["recall"], first["num_gt"], second["image"]) == ("'=1+1", "0.5", "2", "b")
     assert first["signature"].startswith("icdar2015-iou|")

@@ -41,3 +41,4 @@ def bench(plan: str, as_json: bool, style: str, **choices: Any) -> None:
     found = wildtext.bench(plan, **choices)
     text = wildtext.table(found, style) if found.rows else f"Wrote the plan to {choices['copy']}"
     terminal.show(found, found.to_dict() if as_json else text)
+    terminal.tell_written(choices["report"] if found.rows else None)

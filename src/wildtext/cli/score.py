@@ -6,7 +6,7 @@ import click
 
 import wildtext
 from wildtext.cli import options
-from wildtext.cli.terminal import show
+from wildtext.cli.terminal import show, tell_written
 
 
 @click.command()
@@ -50,3 +50,4 @@ def score(
         show(scored, scored.to_dict() | ({"explanation": wildtext.explain(scored).to_dict()} if explain else {}))
     else:
         show(scored, wildtext.table(scored, style, explain=explain))
+    tell_written(choices["report"], choices["per_image"], choices["totaltext_log"])

@@ -6,7 +6,7 @@ import click
 
 import wildtext
 from wildtext.cli import options
-from wildtext.cli.terminal import show
+from wildtext.cli.terminal import show, tell_written
 
 
 @click.command()
@@ -27,3 +27,4 @@ def stats(sources: tuple[str, ...], as_json: bool, style: str, **choices: Any) -
     """
     found = wildtext.stats(sources, **choices)
     show(found, found.to_dict() if as_json else wildtext.table(found, style))
+    tell_written(choices["report"])

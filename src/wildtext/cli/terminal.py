@@ -35,6 +35,12 @@ def show(outcome: Outcome, output: str | dict[str, object]) -> None:
     echo(output)
 
 
+def tell_written(*paths: str | None) -> None:
+    """Of the files that options asked for. It is no result, which somebody may be piping."""
+    if given := list(filter(None, paths)):
+        tell("note", [f"wrote {' and '.join(given)}"])
+
+
 def echo(output: str) -> None:
     encoding = sys.stdout.encoding or "utf-8"  # a Windows pipe cannot take every script
     click.echo(output.encode(encoding, "backslashreplace").decode(encoding))

@@ -6,7 +6,7 @@ import click
 
 import wildtext
 from wildtext.cli import options
-from wildtext.cli.terminal import show
+from wildtext.cli.terminal import show, tell_written
 
 
 @click.command()
@@ -42,3 +42,4 @@ def thresholds(
     values = {key: listed.split(",") for key, listed in grid.items()}
     study = wildtext.thresholds(truth, preds, grid=values, **choices, **settings)
     show(study, study.to_dict() if as_json else wildtext.table(study, style))
+    tell_written(choices["plot"])
