@@ -24,6 +24,16 @@ def boxes(dataset):
     ]
 
 
+@pytest.mark.parametrize("format", WRITTEN)
+def test_a_long_video_is_written_in_small_pieces(format):
+    images = [Image.of_frame("v", n) for n in range(1, 3001)]
+    words = Words.from_rows(Word(A, f"w{n}", track=n // 2) for n in range(3000))
+    (_, pieces), *_ = FORMATS[format].output.write(Dataset(images, words, np.arange(3001)), "v", "truth")
+    sizes = list(map(len, pieces))
+    assert len(sizes) >= 1500
+    assert max(sizes) < 2000
+
+
 def rrc(*objects):
     return (
         '<Frames><frame ID="1">'

@@ -9,12 +9,14 @@ from contextlib import contextmanager
 from functools import cached_property
 from itertools import count
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import IO, BinaryIO, NamedTuple
 
 from wildtext.errors import InputError, counted
 from wildtext.files.source import StrPath
 
 _PACKING = 2  # zlib's level for one large file: its default would take longer than the conversion
+
+Content = bytes | Iterable[bytes]  # a large file comes in pieces
 
 
 class Written(NamedTuple):
@@ -149,7 +151,7 @@ def write_file(
 
 
 def write_files(
-    path: StrPath, files: Iterable[tuple[str, bytes]], inputs: Iterable[str] = (), backup: Backup | None = None
+    path: StrPath, files: Iterable[tuple[str, Content]], inputs: Iterable[str] = (), backup: Backup | None = None
 ) -> list[str]:
     """Write a zip, or into a folder, and return the names. No file appears until all are written.
 
@@ -161,7 +163,7 @@ def write_files(
         with replacing(path, backup) as output, zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
             for name, content in files:
                 with archive.open(name, "w") as member:  # undated, so that the same labels give the same zip
-                    member.write(content)
+                    _put(content, member)
                 names.append(name)
         return names
     target = Path(path).resolve()
@@ -174,7 +176,7 @@ def write_files(
             if "/" in name:
                 (draft / name).parent.mkdir(parents=True, exist_ok=True)
             with open(os.path.join(draft, name), "wb") as file:
-                file.write(content)
+                _put(content, file)
             names.append(name)
         if not target.exists():
             draft.rename(target)
@@ -193,3 +195,7 @@ def write_files(
         raise InputError(f"{path}: cannot write there ({error.strerror}).\nName another folder.") from error
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def _put(content: Content, file: IO[bytes]) -> None:
+    file.writelines([content] if isinstance(content, bytes) else content)

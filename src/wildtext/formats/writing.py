@@ -9,15 +9,16 @@ import numpy as np
 
 from wildtext.data.dataset import Dataset, Image
 from wildtext.data.names import PHOTO_PATTERN
-from wildtext.data.words import DONT_CARE, NO_TRACK
+from wildtext.data.words import DONT_CARE, NO_TRACK, Words
 from wildtext.files.documents import to_json
-from wildtext.geometry.arrays import Floats, batches
+from wildtext.files.output import Content
+from wildtext.geometry.arrays import Floats, Ints, batches
 from wildtext.progress import tracked
 
 _BATCH = 2000  # words held as Python objects at a time
 
 Pieces = Iterator[bytes]  # of a format's one file, or for a format with a file an image, each of those
-Files = Iterator[tuple[str, bytes]]  # names and contents
+Files = Iterator[tuple[str, Content]]  # names and contents
 Purpose = Literal["truth", "tracking", "end to end"]  # of a video's files, the same for all that go together
 
 
@@ -54,9 +55,19 @@ def records(dataset: Dataset) -> Iterator[tuple[Image, list[Row]]]:
 
 
 def part_records(part: Dataset) -> Iterator[tuple[Image, list[Row]]]:
-    words = part.words
+    rows = _rows(part.words)
+    return zip(part.images, (rows[start:stop] for start, stop in pairwise(part.offsets.tolist())), strict=True)
+
+
+def rows_in_order(words: Words, order: Ints) -> Iterator[Row]:
+    starts = range(0, len(order), _BATCH)
+    for start in tracked(starts, len(starts), "Writing"):
+        yield from _rows(words[order[start : start + _BATCH]])
+
+
+def _rows(words: Words) -> list[Row]:
     numbers = _plain_numbers(words.polygons.xy.ravel())
-    rows = list(
+    return list(
         map(
             Row,
             [numbers[start:stop] for start, stop in pairwise((2 * words.polygons.offsets).tolist())],
@@ -67,7 +78,6 @@ def part_records(part: Dataset) -> Iterator[tuple[Image, list[Row]]]:
             words.attributes.tolist(),
         )
     )
-    return zip(part.images, (rows[start:stop] for start, stop in pairwise(part.offsets.tolist())), strict=True)
 
 
 def distinct_attributes(dataset: Dataset) -> list[Mapping[str, Any]]:

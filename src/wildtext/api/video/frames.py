@@ -10,7 +10,6 @@ from wildtext.errors import InputError, counted
 from wildtext.files.output import Written
 from wildtext.files.source import StrPath
 from wildtext.files.video import Still, Video
-from wildtext.formats.writing import Files
 from wildtext.progress import tracked
 from wildtext.threads import streamed
 
@@ -44,7 +43,7 @@ def _extract(batch: Batch, video: Video, folder: str, every: int, suffix: str) -
         stills = tracked(video, video.length, f"Extracting {video.name}")
         return (still for still in stills if (still.number - 1) % every == 0)
 
-    def files() -> Files:
+    def files() -> Iterator[tuple[str, bytes]]:
         times = {}
         with batch.attempt():
             for number, seconds, content in streamed(photo, chosen()):

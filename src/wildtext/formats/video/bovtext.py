@@ -1,34 +1,33 @@
 """BOVText: one JSON object a video, from frame number to boxes."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from wildtext.data.dataset import Dataset
 from wildtext.data.tracks import TRACK_TEXT, track_texts, videos
 from wildtext.data.words import DONT_CARE
 from wildtext.errors import examples
-from wildtext.files.documents import to_json
+from wildtext.files.documents import Json, to_json
 from wildtext.formats.builder import building
 from wildtext.formats.reading import Reading
-from wildtext.formats.video.common import described, in_ring_order, is_marker, sequence_names, track_id
-from wildtext.formats.writing import Files, Purpose, Row, known, records
+from wildtext.formats.video.common import LIVE_TRACKS, described, in_ring_order, is_marker, sequence_names, track_id
+from wildtext.formats.writing import Files, Pieces, Purpose, Row, known, records
 
 _KEPT = ("category", "language", "quality")
 _Box = tuple[str | None, bool, dict[str, Any], int | None]  # text, ignore, attributes and track
 
 
 def read_bovtext(reading: Reading) -> Dataset:
+    box_of = lru_cache(LIVE_TRACKS)(_box)
     with building(reading, "bovtext") as builder:
         for sequence, document in zip(sequence_names(reading).values(), builder.documents(), strict=True):
-            boxes: dict[str, _Box] = {}  # a track says the same in frame after frame
             before = len(builder.images)
             for frame, records_ in document.entries():
                 builder.frame(sequence, int(frame.lower().removeprefix("frame").strip("_")))
                 for record in records_ or ():
                     points, score = record.pop("points"), record.pop("score", None)
-                    if (said := repr(record)) not in boxes:
-                        boxes[said] = _box({key.lower(): value for key, value in record.items()})
-                    text, ignore, attributes, track = boxes[said]
+                    text, ignore, attributes, track = box_of(to_json(record))
                     if points and isinstance(points[0], str):
                         points = list(map(float, points))
                     builder.word(points, text, ignore, score, attributes, track=track)
@@ -37,7 +36,8 @@ def read_bovtext(reading: Reading) -> Dataset:
         return in_ring_order(builder.dataset())
 
 
-def _box(said: dict[str, Any]) -> _Box:
+def _box(record: bytes) -> _Box:
+    said = {key.lower(): value for key, value in Json(record, "").value().items()}
     text = said.get("transcription")
     ignore, attributes = described(text, {key: said.get(key) for key in _KEPT})
     if (word := said.get("id_transcription")) is not None:
@@ -52,12 +52,16 @@ def caveats(dataset: Dataset) -> Iterator[str]:
 
 
 def write_bovtext(video: Dataset, stem: str, _purpose: Purpose) -> Files:
+    yield f"{stem}.json", _document(video)
+
+
+def _document(video: Dataset) -> Pieces:
     words = iter(track_texts(video).tolist())
-    frames = (
-        b'"%d":%b' % (image.frame or 0, to_json([_record(row, next(words)) for row in rows]))
-        for image, rows in records(video)
-    )
-    yield f"{stem}.json", b"{\n" + b",\n".join(frames) + b"\n}\n"
+    yield b"{"
+    for place, (image, rows) in enumerate(records(video)):
+        boxes = to_json([_record(row, next(words)) for row in rows])
+        yield b'%b\n"%d":%b' % (b"," if place else b"", image.frame or 0, boxes)
+    yield b"\n}\n"
 
 
 def _record(row: Row, word: str | None) -> dict[str, Any]:

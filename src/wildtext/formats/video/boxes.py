@@ -117,8 +117,8 @@ def mot_caveats(dataset: Dataset) -> Iterator[str]:
 
 def write_mot(video: Dataset, stem: str, _purpose: Purpose) -> Files:
     scored = not video.words.ignore.any()
-    lines = (_line(image.frame, row, scored) for image, rows in records(video) for row in rows)
-    yield f"{stem}.txt", "".join(lines).encode()
+    frames = ("".join(_line(image.frame, row, scored) for row in rows) for image, rows in records(video))
+    yield f"{stem}.txt", map(str.encode, frames)
 
 
 def _line(frame: int | None, row: Row, scored: bool) -> str:

@@ -15,6 +15,8 @@ from wildtext.formats.reading import Reading
 from wildtext.formats.writing import Row
 from wildtext.geometry.rings import untangled
 
+LIVE_TRACKS = 4096  # remembered at a time, as a track says the same in frame after frame
+
 _MARKERS = re.compile(r"#{3,}|#+don.?t.?care#+|#unreadable#|#1", re.IGNORECASE)
 _QUALITIES = {"moderate": "medium", "moderte": "medium"}  # ICDAR's word for it, and how some files spell that
 _NAMED_IDS = 10**10  # IDs that are not numbers are numbered from here

@@ -3,19 +3,19 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from wildtext.data.dataset import Dataset
-from wildtext.data.tracks import in_playing_order, too_many_frames
+from wildtext.data.tracks import frame_numbers, in_playing_order, too_many_frames
 from wildtext.errors import InputError
 from wildtext.formats.builder import Builder, building
 from wildtext.formats.cvat import PROLOGUE, Shape, declared_labels, label_of, polygon_parts, shape_of, values_of
 from wildtext.formats.reading import Reading
 from wildtext.formats.video.common import described, sequence_names, track_id
-from wildtext.formats.writing import Files, Purpose, Row, records, xml_escaped
+from wildtext.formats.writing import Files, Purpose, Row, rows_in_order, xml_escaped
 from wildtext.geometry.rings import between
 from wildtext.limits import MAX_FRAMES, MAX_INTERPOLATED
 
@@ -29,6 +29,7 @@ class _Task(NamedTuple):
 class _Key(NamedTuple):
     frame: int
     outside: bool
+    occluded: bool
     shape: Shape
     line: int
 
@@ -72,28 +73,30 @@ def _task(meta: Any, file_stem: str) -> _Task:
 
 
 def _add_track(builder: Builder, task: _Task, element: Any, track: int | None) -> None:
-    keys = []
+    keys, label = [], element.get("label")
     for each in element:
-        if shape := shape_of(builder.at(each), element.get("label")):
-            ignore, attributes = described(shape.text, shape.attributes)
-            attributes |= {"occluded": True} if each.get("occluded") == "1" else {}
-            shape = shape._replace(ignore=shape.ignore or ignore, attributes=attributes)
-            keys.append(_Key(int(each.attrib["frame"]), each.get("outside") == "1", shape, builder.line))
-        elif each.get("outside") != "1":
+        outside = each.get("outside") == "1"
+        if shape := shape_of(builder.at(each), label):
+            occluded = each.get("occluded") == "1"
+            keys.append(_Key(int(each.attrib["frame"]), outside, occluded, shape, builder.line))
+        elif not outside:
             builder.skipped[f"<{each.tag}> element"] += 1
     keys.sort(key=lambda key: key.frame)
     # A track ends at its last shape. CVAT itself writes every frame up to the one where the word is outside.
     for key, following in pairwise([*keys, *keys[-1:]]):
         if key.outside:
             continue
-        builder.line = key.line
+        builder.line, shape = key.line, key.shape
+        ignore, attributes = described(shape.text, shape.attributes)
+        if key.occluded:
+            attributes["occluded"] = True
         frames = range(key.frame, max(following.frame, key.frame + 1), task.frames.step)
-        builder.interpolated += (len(frames) - 1) * len(key.shape.points)
+        builder.interpolated += (len(frames) - 1) * len(shape.points)
         if builder.interpolated > MAX_INTERPOLATED:
             raise ValueError("its keyframes lie too far apart, which is past the limit")
         for frame, points in zip(frames, _outlines(key, following, frames), strict=True):
             image = builder.frame(task.sequence, frame + 1, task.size)
-            builder.word(points, *key.shape[1:], image, track)
+            builder.word(points, shape.text, shape.ignore or ignore, shape.score, attributes, image, track)
 
 
 def _outlines(key: _Key, following: _Key, frames: range) -> list[list[float]]:
@@ -112,12 +115,11 @@ def write_cvat_video(video: Dataset, stem: str, _purpose: Purpose) -> Files:
         f"<meta><task><name>{name}</name><size>{length}</size><mode>interpolation</mode>"
         f"{declared_labels(video, mutable=True)}{size * bool(first.width and first.height)}</task></meta>\n"
     )
-    boxes = sorted(
-        (((image.frame or 0) - 1, row) for image, rows in records(video) for row in rows),
-        key=lambda box: box[1].track or 0,
-    )
+    order = video.words.track.argsort(kind="stable")
+    frames = frame_numbers(video)[video.word_images[order]] - 1
+    boxes = zip(frames.tolist(), rows_in_order(video.words, order), strict=True)
     tracks = ("".join(_track(list(run), length)) for _, run in groupby(boxes, lambda box: box[1].track))
-    yield f"{stem}.xml", f"{PROLOGUE}{meta}{''.join(tracks)}</annotations>\n".encode()
+    yield f"{stem}.xml", map(str.encode, chain([PROLOGUE, meta], tracks, ["</annotations>\n"]))
 
 
 def _track(boxes: list[tuple[int, Row]], length: int) -> Iterator[str]:

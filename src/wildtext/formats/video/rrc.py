@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache, partial
+from itertools import chain
 from typing import Any
 
 from wildtext.data.dataset import Dataset
@@ -15,9 +16,10 @@ from wildtext.files.source import Source, open_source
 from wildtext.formats.builder import building
 from wildtext.formats.lines.dialect import unquote
 from wildtext.formats.reading import Reading
-from wildtext.formats.video.common import described, in_ring_order, sequence_names, track_id, transcription
+from wildtext.formats.video.common import LIVE_TRACKS, described, in_ring_order, sequence_names, track_id, transcription
 from wildtext.formats.writing import Files, Purpose, Row, records, xml_escaped
 
+_PROLOGUE = '<?xml version="1.0" encoding="UTF-8"?>\n<Frames>\n'
 _WRITTEN = ("Language", "Mirrored", "Quality")  # the server refuses any other attribute
 _TITLE = re.compile(r'(?i)#\s|\W*(track\W?)?id\b|[^,;\t]*[,;\t"]*$')  # a comment, column names, or one field
 _Box = tuple[str | None, bool, None, dict[str, Any], None, int | None]  # what `Builder.word` takes after the points
@@ -28,15 +30,12 @@ def read_rrc(reading: Reading) -> Dataset:
         sequences = sequence_names(reading)
         for name in builder.files():
             words, before = _track_words(reading.source, name), len(builder.images)
-            boxes: dict[tuple[Any, ...], _Box] = {}  # a track says the same in frame after frame
+            box_of = lru_cache(LIVE_TRACKS)(partial(_box, words))
             for frame in builder.elements_of(name, "frame", "Frame", "FRAME"):
                 builder.frame(sequences[name], int(_lower(frame.items())["id"]))
                 for box in frame:
                     builder.at(box)
-                    said = tuple(box.items())
-                    if said not in boxes:
-                        boxes[said] = _box(_lower(said), words)
-                    builder.word(_points(box), *boxes[said])
+                    builder.word(_points(box), *box_of(*box.items()))
             if len(builder.images) == before:
                 raise ValueError("there is no <frame> element")
         return in_ring_order(builder.dataset())
@@ -56,7 +55,8 @@ def _points(box: Any) -> list[float]:
     return flat
 
 
-def _box(said: dict[str, str], words: Mapping[int, str] | None) -> _Box:
+def _box(words: Mapping[int, str] | None, *given: tuple[str, str]) -> _Box:
+    said = _lower(given)
     track, text = track_id(said.pop("id", None)), said.pop("transcription", None)
     ignore, attributes = described(text, said)
     if words is not None and track is not None:
@@ -115,12 +115,12 @@ def write_rrc(video: Dataset, stem: str, purpose: Purpose) -> Files:
     stem = f"{stem}_GT" if purpose == "truth" else f"res_{stem}"
     line = partial(_object, untranscribed="" if purpose == "truth" else None)  # the scripts look up each true box's
     frames = (f'  <frame ID="{image.frame}">\n{"".join(map(line, rows))}  </frame>\n' for image, rows in records(video))
-    yield f"{stem}.xml", f'<?xml version="1.0" encoding="UTF-8"?>\n<Frames>\n{"".join(frames)}</Frames>\n'.encode()
+    yield f"{stem}.xml", map(str.encode, chain([_PROLOGUE], frames, ["</Frames>\n"]))
     words = dict(zip(video.words.track.tolist(), track_texts(video).tolist(), strict=True))
     # The end-to-end script needs a file for every video, however empty, and the tracking script refuses one in results.
     if purpose != "tracking":
         lines = (f'"{track}","{" ".join(word.splitlines())}"\n' for track, word in words.items() if word)
-        yield f"{stem}.txt", "".join(lines).encode()
+        yield f"{stem}.txt", map(str.encode, lines)
 
 
 def _object(row: Row, untranscribed: str | None) -> str:
@@ -129,7 +129,7 @@ def _object(row: Row, untranscribed: str | None) -> str:
     return start + '      <Point x="%d" y="%d" />\n' * 4 % tuple(row.flat) + "    </object>\n"
 
 
-@lru_cache(4096)
+@lru_cache(LIVE_TRACKS)
 def _start(track: int, text: str | None, language: str, mirrored: str, quality: str) -> str:
     given = (value or None for value in (language, mirrored, quality.upper().replace("MEDIUM", "MODERATE")))
     values = zip(("ID", "Transcription", *_WRITTEN), (track, text, *given), strict=True)
