@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from support import line, quad, run
 
-from wildtext import InputError, compare, score, table, thresholds
+from wildtext import InputError, compare, convert, score, table, thresholds
 from wildtext.drawing.fonts import wide_fonts
 
 WORD = quad(0, 0, 100, 20)
@@ -97,8 +97,22 @@ def test_a_pdf_has_fonts_that_publishers_take(job, tmp_path):
 
 
 def test_a_forgotten_truth_is_noticed(job):
-    assert "=tight_& is taken for the truth" in run("compare", job[1], job[1], job[2]).stderr
+    convert(job[2], stored := job[0].with_name("loose.jsonl"))
+    for first in (job[1], job[2], stored):
+        assert any("is taken for the truth" in warning for warning in compare(first, job[1:]).warnings)
     assert "taken for the truth" not in run("compare", *job).stderr
+
+
+def test_a_row_is_named_on_the_command_line(job):
+    printed = run("compare", job[0], f"Tight [7]={job[1]}", job[2], "--table", "latex").stdout
+    assert "Tight {[}7] & " in printed
+    assert printed.count(r"\begin{tabular}") == 1
+    assert [entry.name for entry in compare(job[0], [str(job[1])]).entries] == ["=tight_&"]
+
+
+def test_a_refusal_names_the_protocol_as_it_was_typed(job):
+    with pytest.raises(InputError, match=r"^totaltext-e2e compares text"):
+        compare(job[0], job[1], "totaltext-e2e")
 
 
 @pytest.mark.parametrize("style", ["text", "csv", "latex"])

@@ -69,6 +69,14 @@ def test_the_demo_filters_by_cause_and_enlarges(opened, tmp_path):
     assert "Precision and recall" in page.locator(".chart").text_content()
 
 
+def test_a_rare_cause_keeps_its_words_among_many(opened, tmp_path):
+    truth = [Word(quad(0, 30 * row, 100, 30 * row + 20), f"w{row}") for row in range(30)]
+    wildtext.score([truth], [[quad(0, 870, 40, 890)]], report=tmp_path / "report.html")
+    page = opened()
+    page.click("button[value=loose]")
+    assert page.locator(".words span:visible").all_inner_texts() == ["w29"]
+
+
 @needs_reference
 def test_the_authors_baseline_with_photos(opened, tmp_path):
     data = REFERENCE / "protocols/data/totaltext"

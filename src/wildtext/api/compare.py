@@ -8,8 +8,10 @@ import numpy as np
 from wildtext.analysis.comparison import Comparison
 from wildtext.analysis.published import TEST_IMAGES, benchmark_key, published_results
 from wildtext.analysis.thresholds import Study, grid_for
+from wildtext.api.inputs import LINES
 from wildtext.api.job import Job, names_for, refuse_all
 from wildtext.api.results import results_of
+from wildtext.data.dataset import Dataset
 from wildtext.errors import InputError
 from wildtext.files.output import write_atomically
 from wildtext.files.source import StrPath
@@ -75,15 +77,22 @@ def _on_the_same_images(job: Job, preds: Several) -> dict[str, Result]:
     paired = {name: job.pair(given) for name, given in names_for(preds).items()}
     if not paired:
         raise InputError("there are no results.\nGive one or more.")
-    truth, words = job.truth, job.truth.dataset.words
-    if truth.dataset.format in ("polygons", "totaltext-yx", "icdar2015") and not (words.has_text or words.ignore.any()):
+    if _is_like_results(job.truth.dataset):
+        doubt = f"{job.truth.label} is taken for the truth, but looks like results. Is the truth the first argument?"
         for each in paired.values():
-            each.notes.append(f"{truth.label} is taken for the truth, though it has only outlines, as results do")
+            each.warnings.append(doubt)
     common = set.intersection(*(set(each.truth.names) for each in paired.values()))
     if not common:
         raise InputError(f"no image has a result in all of {', '.join(paired)}.\nGive results for the same images.")
     results = (results_of(_within(each, common), job.rules, subsets=False)[0] for each in paired.values())
     return dict(zip(paired, map(job.look_at_photos, results), strict=True))
+
+
+def _is_like_results(truth: Dataset) -> bool:
+    """It has confidences, or lines with no word in them: those of the truth have their numbers read as text."""
+    words = truth.words
+    has_letters = any(letter.isalpha() for text in filter(None, words.text) for letter in text)
+    return words.has_scores or (truth.format in LINES and not (has_letters or words.ignore.any()))
 
 
 def _within(paired: Paired, images: set[str]) -> Paired:

@@ -67,7 +67,7 @@ class Job:
         default = None if named else default_tracking(self.truth.dataset) or self._for_stills
         self.rules = self.configure(default or str(protocol))
         self._may_fall_back = not named
-        self._is_default = protocol is None
+        self._asked = protocol
 
     def configure(self, name: str, implied: Mapping[str, object] | None = None) -> Protocol:
         """The protocol `name` with the user's settings: under "all", with those that it has."""
@@ -117,8 +117,8 @@ class Job:
             paired = paired._replace(pred=split_at_spaces(paired.pred))
             paired.conditions["lines"] = "split"
         if obstacle := self.rules.obstacle(paired.truth, paired.pred):
-            raise InputError(f"{self.rules.name} {obstacle}")
-        if self._is_default and self.rules.name == "icdar2015-iou" and _is_like_totaltext(paired.truth):
+            raise InputError(f"{self.rules.name if self.is_all else self._asked or self.rules.name} {obstacle}")
+        if self._asked is None and self.rules.name == "icdar2015-iou" and _is_like_totaltext(paired.truth):
             paired.notes.append("if the truth is Total-Text, its figure needs --protocol totaltext-deteval")
         return self._with_usable_confidences(paired)
 
@@ -180,14 +180,17 @@ def _confidence(given: Any) -> float | None:
 
 
 def names_for(results: Sequence[Any] | Mapping[str, Any], noun: str = "results") -> dict[str, Any]:
-    """Several results by short names: a dict's own keys, or as much of each path as tells them apart."""
+    """Several results by short names: a dict's keys, the NAME of NAME=PATH, or as much of a path as tells it apart."""
     if isinstance(results, Mapping):
         return {str(name): given for name, given in results.items()}
     listed: list[Any] = [results] if is_path(results) else list(results)
-    paths = [
-        os.path.abspath(given).split(os.sep) if is_path(given) else [f"{noun} {number}"]
-        for number, given in enumerate(listed, 1)
-    ]
+    paths = []
+    for place, given in enumerate(listed):
+        if isinstance(given, str) and not os.path.exists(given) and os.path.exists(given.partition("=")[2]):
+            name, listed[place] = given.split("=", 1)
+            paths.append([name])
+        else:
+            paths.append(os.path.abspath(given).split(os.sep) if is_path(given) else [f"{noun} {place + 1}"])
     depth = 1
     while len({tuple(parts[-depth:]) for parts in paths}) < len(set(map(tuple, paths))):
         depth += 1

@@ -14,7 +14,7 @@ def table(outcome: Any, style: str = "text", *, explain: bool = False) -> str:
     """
     if isinstance(outcome, Result | Results):
         return render(_of_score(outcome, explain), style)
-    return render(_of_others(outcome, for_programs=style == "csv"), style)
+    return render(_of_others(outcome, style), style)
 
 
 def _of_score(scored: Result | Results, explained: bool) -> Iterable[Table]:
@@ -29,14 +29,16 @@ def _of_score(scored: Result | Results, explained: bool) -> Iterable[Table]:
         yield from explanation_tables(explain(result), result.protocol)
 
 
-def _of_others(outcome: Any, for_programs: bool) -> Iterable[Table]:
+def _of_others(outcome: Any, style: str) -> Iterable[Table]:
     """For programs there is one table. Each import waits its turn, as a bench's loads the engines."""
     from wildtext.analysis.comparison import Comparison
     from wildtext.analysis.thresholds import Study
     from wildtext.reports.analyses import comparison_tables, study_tables
 
+    for_programs = style == "csv"
     if isinstance(outcome, Comparison):
-        return comparison_tables(outcome, for_programs)
+        ranking, *images = comparison_tables(outcome, for_programs)
+        return [ranking] if style == "latex" else [ranking, *images]  # a paper takes the first as it is
     if isinstance(outcome, Study):
         return study_tables(outcome, for_programs)
     from wildtext.api.stats import Stats

@@ -21,11 +21,12 @@ def compare(
     """Compare several results on one truth.
 
     Gives each F with its interval, a paired test against the first result, and the images on which they differ most.
-    One result alone gets its interval.
+    One result alone gets its interval. NAME=PRED names a row.
 
     \b
-    Example:
-      wildtext compare groundtruth/Test baseline.zip results.zip --table latex
+    Examples:
+      wildtext compare groundtruth/Test baseline.zip results.zip --images photos/Test
+      wildtext compare groundtruth/Test Baseline=baseline.zip Ours=results.zip --table latex
     """
     comparison = wildtext.compare(truth, preds, **choices, **settings)
     show(comparison, comparison.to_dict() if as_json else wildtext.table(comparison, style))

@@ -19,7 +19,7 @@ from wildtext.cli.terminal import show, tell_written
 def stats(sources: tuple[str, ...], as_json: bool, style: str, **choices: Any) -> None:
     """Describe datasets, side by side.
 
-    Each SRC is a folder, a zip or one file of labels.
+    Each SRC is a folder, a zip or one file of labels. NAME=SRC names a column.
 
     \b
     Example:

@@ -33,6 +33,7 @@ def thresholds(
     """See how F and the ranking depend on the thresholds.
 
     Scores each result over a grid of tr and tp, or over IoU. With confidences, adds its precision-recall curve.
+    NAME=PRED names a result.
 
     \b
     Examples:
