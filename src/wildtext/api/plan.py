@@ -88,7 +88,7 @@ def plan_file(plan: StrPath) -> Path:
     if os.path.isfile(plan):
         return Path(plan)
     if str(plan).lower() not in shipped:
-        raise InputError(f"{plan}: is not a plan.\nGive a .toml file, or one of: {', '.join(shipped)}.\n{_SHAPE}")
+        raise InputError(f"{plan}: no such plan file.\nGive a .toml file, or one of: {', '.join(shipped)}.\n{_SHAPE}")
     return shipped[str(plan).lower()]
 
 
@@ -137,7 +137,10 @@ def in_keys(message: str) -> str:
 
     >>> in_keys("Give --split train or val, and a --val-share. See `wildtext score --help`.")
     'Give `split` train or val, and a `val_share`. See `wildtext score --help`.'
+    >>> in_keys("To leave those out, give --only-images state=done")
+    'To leave those out, give `only_images = "state=done"`'
     """
+    message = re.sub(r"--only-(images|words) (\w+=\w+)", r'`only_\1 = "\2"`', message)
     return re.sub(r"(?<!\S)--[a-z-]+", lambda flag: f"`{_KEYS[flag[0]]}`" if flag[0] in _KEYS else flag[0], message)
 
 

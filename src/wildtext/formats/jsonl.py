@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 from typing import Annotated, Any
 
@@ -14,6 +15,7 @@ from wildtext.data.words import DONT_CARE, NO_TRACK, Words
 from wildtext.errors import InputError
 from wildtext.files.documents import Json, to_json
 from wildtext.formats.reading import Reading
+from wildtext.formats.suggested import suggestion_notes
 from wildtext.formats.writing import Pieces, Row, known, records
 from wildtext.geometry.arrays import offsets_of
 from wildtext.geometry.polygons import Polygons
@@ -78,7 +80,8 @@ def read_jsonl(reading: Reading) -> Dataset:
                 parts.append(_columns(words, lines))
                 words, lines = [], []
     everything = Words.concatenate([*parts, _columns(words, lines)])
-    return Dataset(list(images.values()), everything, offsets_of(counts), "jsonl", warnings=tuple(warnings))
+    dataset = Dataset(list(images.values()), everything, offsets_of(counts), "jsonl", warnings=tuple(warnings))
+    return replace(dataset, notes=suggestion_notes(dataset))
 
 
 def _rows(utf8: bytes, file: str) -> Iterator[tuple[int, bytes]]:

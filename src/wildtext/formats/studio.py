@@ -19,6 +19,7 @@ from wildtext.errors import InputError, counted, examples
 from wildtext.files.source import StrPath
 from wildtext.formats.reading import Reading
 from wildtext.formats.recognise import STUDIO, holds_labels
+from wildtext.formats.suggested import SUGGESTED, suggestion_notes, times_suggested
 from wildtext.geometry.arrays import batches, offsets_of
 from wildtext.geometry.polygons import Polygons
 from wildtext.limits import MAX_COORDINATE, MAX_TEXT, MAX_VERTICES
@@ -171,7 +172,7 @@ def read_faces(reading: Reading) -> Dataset:
 
 def read_database(path: StrPath, kind: Kind) -> Dataset:
     """Every image, with its shapes of one `kind` and its `state` as an attribute. A studio may be running meanwhile."""
-    images, counts, parts, with_faces, suggested = [], [], [], 0, 0
+    images, counts, parts, with_faces = [], [], [], 0
     shapes: list[Shape] = []
     with explained(path), closing(read_only(path)) as connection:
         version_of(connection, path)
@@ -182,11 +183,12 @@ def read_database(path: StrPath, kind: Kind) -> Dataset:
         )
         for *about, attributes, state, sheet in tracked(rows, total, f"Reading {path}"):
             attributes = msgspec.json.decode(attributes or "{}") | {"state": state}
-            images.append(Image._make([*about, os.fspath(path), attributes]))
             every = decode_shapes(sheet or "[]")
             own = [shape for shape in every if shape.kind == kind]
             with_faces += len(own) < len(every) and any(shape.kind == "face" for shape in every)
-            suggested += sum(shape.origin in ("suggested", "touched up") for shape in own)
+            if suggested := sum(shape.origin in ("suggested", "touched up") for shape in own):
+                attributes[SUGGESTED] = suggested + times_suggested(attributes)  # imported labels may have had some
+            images.append(Image._make([*about, os.fspath(path), attributes]))
             counts.append(len(own))
             shapes += own
             if len(shapes) >= _BATCH:
@@ -195,18 +197,14 @@ def read_database(path: StrPath, kind: Kind) -> Dataset:
     words = Words.concatenate([*parts, as_words(shapes)])
     if kind == "face":
         return Dataset(images, words, offsets_of(counts), "studio-faces")
-    notes = []
-    if suggested:
-        views = " (not counting their views in other frames)" * bool((words.track != NO_TRACK).any())
-        notes.append(
-            f"{counted(suggested, 'word')} began as suggestions{views}, so a score favours the engine that made them"
-        )
+    dataset = Dataset(images, words, offsets_of(counts), "studio", warnings=unfinished(images))
+    notes = list(suggestion_notes(dataset))
     if with_faces:
         notes.append(
             f"faces are marked in {counted(with_faces, 'image')}, and marking does not hide them: before you publish "
             "the pictures, see that this folder was given to `wildtext video blur --regions`"
         )
-    return Dataset(images, words, offsets_of(counts), "studio", tuple(notes), unfinished(images))
+    return replace(dataset, notes=tuple(notes))
 
 
 def unfinished(images: Sequence[Image]) -> tuple[str, ...]:

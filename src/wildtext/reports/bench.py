@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _HEADER = ["Dataset", "Engine", "Photos", "Recall", "Precision", "F", "95 %"]
-_END_TO_END = ["E2E recall", "E2E precision", "E2E F", "95 %"]
+_END_TO_END = ["E2E recall", "E2E precision", "E2E F", "E2E 95 %"]
 
 
 def bench_table(rows: Sequence[Row]) -> Table:

@@ -1,0 +1,19 @@
+"""Labels that began as an engine's suggestions favour that engine, so the fact travels with them."""
+
+from wildtext.data.dataset import Dataset
+from wildtext.data.tracks import has_tracks
+from wildtext.errors import counted
+
+SUGGESTED = "suggested"  # the image attribute that counts such words
+
+
+def times_suggested(attributes: object) -> int:
+    times = attributes.get(SUGGESTED) if isinstance(attributes, dict) else None
+    return times if type(times) is int and times > 0 else 0
+
+
+def suggestion_notes(dataset: Dataset) -> tuple[str, ...]:
+    if not (times := sum(times_suggested(image.attributes) for image in dataset.images)):
+        return ()
+    views = " (not counting their views in other frames)" * has_tracks(dataset)
+    return (f"{counted(times, 'word')} began as suggestions{views}, so a score favours the engine that made them",)
