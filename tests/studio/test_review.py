@@ -33,8 +33,7 @@ def test_an_image_is_annotated_returned_corrected_and_confirmed(photos, start, t
     ann.press("Shift+D")
     ann.showing("a")
     expect(ann(".note")).to_contain_text("bo on “PORK”It is an A")
-    ann(".note p").click()
-    ann.press("Enter")
+    ann.press("Enter")  # the word is selected already
     ann.type("PARK")
     ann.press("Control+Enter")
     ann.showing("c")

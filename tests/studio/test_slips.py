@@ -199,6 +199,18 @@ def test_done_keeps_flags_for_the_reviewer_who_is_asked_about_them(photos, start
     bo.says("Confirmed")
 
 
+def test_messages_about_finished_images_do_not_pile_up(photos, start, tab, client):
+    links = start(photos())
+    for image in (1, 2):
+        client(links["ann"]).draw(image, PARK, "mra", weak=True)
+    ann = tab(links["ann"] + "#1")
+    for following in "bc":
+        ann.press("Control+Enter")
+        ann.showing(following)
+    ann.says("b is done")
+    assert ann(".toast").count() == 1
+
+
 def test_a_reviewer_is_led_to_what_waits(photos, start, tab, client):
     links = start(photos())
     ann = client(links["ann"])

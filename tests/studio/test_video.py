@@ -165,6 +165,24 @@ def test_a_word_that_leaves_the_picture_is_flagged(files, start, client):
     assert [ann.shapes(image)[0].get("weak", False) for image in range(4, 9)] == [False, False, False, True, True]
 
 
+def test_answering_a_flag_clears_it_and_makes_no_suggestion_of_the_word(files, start, client, tab):
+    filmed((folder := files("clips", {})) / "street.mp4", panned(9, step=15))
+    links = start(folder)
+    (bo := client(links["bo"])).draw(1, PARK, "PARK")
+    propagate(bo, 1)
+    ann = tab(links["ann"] + "#7")
+    for frame, key in ((7, "y"), (8, "x"), (9, "o")):
+        assert bo.shapes(frame)[0]["weak"]
+        ann.press("j")
+        ann.showing(f"street/{frame}")
+        expect(ann("aside")).to_contain_text("leaving the picture")
+        ann.press(key)
+        expect(ann("aside")).not_to_contain_text("leaving the picture")
+        ann.saved()
+        assert not bo.shapes(frame)[0].get("weak")
+    assert wildtext.read(folder).notes == ()
+
+
 def test_frames_are_decoded_once_and_a_wrong_header_is_put_right(clip, client, monkeypatch):
     opening = Video.__init__
     monkeypatch.setattr(Video, "__init__", lambda video, path: (opening(video, path), setattr(video, "length", 9))[0])

@@ -34,6 +34,16 @@ def test_a_long_video_is_written_in_small_pieces(format):
     assert max(sizes) < 2000
 
 
+@pytest.mark.parametrize("name", ["street", "cam.1"])
+def test_a_cvat_file_of_any_name_keeps_its_videos(tmp_path, name):
+    write(
+        Dataset.of_one(Image.of_frame(name, 1), Words.from_rows([Word(A, "a", track=1)])),
+        tmp_path / "out.xml",
+        "cvat-video",
+    )
+    assert read(tmp_path / "out.xml").names == [f"{name}/1"]
+
+
 def rrc(*objects):
     return (
         '<Frames><frame ID="1">'

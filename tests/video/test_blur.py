@@ -229,6 +229,8 @@ def test_refusals(tmp_path):
         (photo, photo, {"overwrite": True}, "this is an input"),
         (photo, photo.parent, {"overwrite": True}, "this is an input"),
         (photo, other.parent, {}, "there already"),
+        (photo, other.parent, {"overwrite": True}, "may be an original"),
+        (photo, other, {"overwrite": True}, "may be an original"),
         (photo.parent, "in/copies", {}, "among the footage"),
         (photo, "out/a.mp4", {}, "cannot hold the result"),
         (photo, "out", {"box": "10,10,5,5"}, "cannot read the box"),

@@ -88,7 +88,7 @@ class Shape(Struct, omit_defaults=True, gc=False):
     attributes: dict[str, Any] = {}  # as entered or imported
     derived: dict[str, Any] = {}  # what the policy makes of the rest
     kind: Kind = "word"
-    origin: Literal["imported", "drawn", "suggested", "touched up", "propagated"] = "imported"
+    origin: Literal["imported", "drawn", "suggested", "touched up", "propagated", "checked"] = "imported"
     match: float | None = None  # the confidence of the propagation that put it here
     weak: bool = False  # it needs a look
     ends: bool = False  # a person ended its track here

@@ -39,7 +39,8 @@ def operate(
             if shape.ends and not later:
                 raise InputError(f"track {shape.track} already ends here.\nPropagate it to go on with it.")
             removed = f" It was removed from {counted(len(later), 'later frame')}. {_UNDO}" * bool(later)
-            return _changed([(entry, shape)], ends=True) + _deleted(later), f"Track {shape.track} ends here.{removed}"
+            ended = _changed([(entry, shape)], ends=True, weak=False)
+            return ended + _deleted(later), f"Track {shape.track} ends here.{removed}"
         case "split":
             if len(later) + 1 == len(run):
                 raise InputError("the track starts in this frame.\nGo to the frame at which the new one should start.")

@@ -44,8 +44,11 @@ class Batch:
     def upright(self, name: str) -> Pixels:
         return np.asarray(open_photo(self.source.read(name), self.source.label(name)).picture)
 
-    def claim(self, names: Sequence[str], overwrite: bool) -> None:
-        """Refuse, before any work, to write results of these `names` where that would lose something."""
+    def claim(self, names: Sequence[str], overwrite: bool, sign: str | None = None) -> None:
+        """Refuse, before any work, to write results of these `names` where that would lose something.
+
+        Results that are named as their originals replace a file only where an earlier run left its `sign`.
+        """
         out = self.out
         if is_zip(out) or (out.is_file() and not self.is_one_file):
             raise InputError(f"{out}: is a file, and this writes a folder.\nName one.")
@@ -65,6 +68,11 @@ class Batch:
         for path in there:
             if os.path.realpath(path) in inputs:
                 raise InputError(f"{path}: this is an input, and would be overwritten.\nName another place.")
+        if there and sign and not self.beside(sign).exists():
+            raise InputError(
+                f"{there[0]}: is there already, and may be an original, as there is no {self.beside(sign)}.\n"
+                "Give the footage first and then the place for its copies. If this is an old copy, remove it."
+            )
         if there and not overwrite:
             raise InputError(f"{there[0]}: is there already.\nName another place, or give --overwrite.")
 

@@ -69,7 +69,7 @@ def blur(
             raise InputError(f"{images}: holds no video or photo.\nGive one, or a folder or zip of them.")
         batch.keep_apart()
         names = [*batch.photos, *map(video_name, batch.videos)]
-        batch.claim(names, overwrite)
+        batch.claim(names, overwrite, sign=_SHEET)
         anew = ["the copies are made anew, so what only an earlier run hid is sharp again: give all of it each time"]
         anew *= any(batch.path(name).exists() for name in names)
         marks = Regions(regions, batch, "--regions", reading), Marks(labels, batch, "--labels", reading)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wildtext.data.dataset import Dataset
+from wildtext.data.names import without_video_suffix
 from wildtext.data.tracks import frame_numbers, in_playing_order, too_many_frames
 from wildtext.errors import InputError
 from wildtext.formats.builder import Builder, building
@@ -65,7 +66,8 @@ def _task(meta: Any, file_stem: str) -> _Task:
     def said(key: str) -> str | None:
         return meta.findtext(f"*/{key}") or meta.findtext(f"project/tasks/task/{key}") or meta.findtext(key) or None
 
-    source = posixpath.splitext(posixpath.basename(said("source") or ""))[0]
+    source = posixpath.basename(said("source") or "")
+    source = without_video_suffix(source) if source == said("name") else posixpath.splitext(source)[0]  # ours has none
     start, step = int(said("start_frame") or 0), re.search(r"step *= *([0-9]+)", said("frame_filter") or "")
     stop = int(last) + 1 if (last := said("stop_frame")) else start + int(said("size") or 0)
     size = said("original_size/width"), said("original_size/height")
@@ -111,8 +113,9 @@ def write_cvat_video(video: Dataset, stem: str, _purpose: Purpose) -> Files:
     first, length = video.images[0], video.images[-1].frame or 0
     size = f"<original_size><width>{first.width}</width><height>{first.height}</height></original_size>"
     name = xml_escaped(stem)
+    source = f"<source>{name}</source>" * ("/" not in stem)  # a reader would take it without its folder
     meta = (
-        f"<meta><task><name>{name}</name><size>{length}</size><mode>interpolation</mode>"
+        f"<meta><task><name>{name}</name>{source}<size>{length}</size><mode>interpolation</mode>"
         f"{declared_labels(video, mutable=True)}{size * bool(first.width and first.height)}</task></meta>\n"
     )
     order = video.words.track.argsort(kind="stable")

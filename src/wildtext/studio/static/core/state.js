@@ -5,7 +5,7 @@ export const state = {
   project: null,
   page: "editor",
   dialog: null,
-  messages: [], // of { text, kind, stays, visit }
+  messages: [], // of { text, kind, topic, visit }
 
   sheet: null, // the image, as the server last described it
   picture: null, // an image element, or an Error
@@ -69,15 +69,16 @@ const worded = (message, kind) =>
 
 const withdraw = (message) => set({ messages: state.messages.filter((each) => each !== message) });
 
-/** It takes the place of earlier messages, except for one that `stays`. */
-export function say(words, kind = "info", stays = false) {
-  const message = { text: worded(words, kind), kind, stays, visit: state.visit };
-  set({ messages: [...state.messages.filter((each) => each.stays && each.text !== message.text), message] });
+/** It takes the place of earlier messages, except for those with another `topic`. */
+export function say(words, kind = "info", topic = null) {
+  const message = { text: worded(words, kind), kind, topic, visit: state.visit };
+  const stays = (each) => each.topic && each.topic !== topic && each.text !== message.text;
+  set({ messages: [...state.messages.filter(stays), message] });
   setTimeout(() => withdraw(message), 3500 + 45 * words.length);
 }
 
 /** For what was changed or lost, which no later message may hide. */
-export const report = (words, kind = "info") => say(words, kind, true);
+export const report = (words, kind = "info") => say(words, kind, words);
 
 export const complain = (error) => say(error.message, "error");
 

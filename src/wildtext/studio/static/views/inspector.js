@@ -63,7 +63,7 @@ export function Inspector() {
 function whyFlagged({ points }) {
   const isCut = points.some((point) => point.some((value, axis) => value < 0 || value > state.sheet.size[axis]));
   return isCut
-    ? "It is leaving the picture. Correct its text, end its track, or approve it."
+    ? "It is leaving the picture. End its track, or make its text right and approve it."
     : "The match is weak. Correct it, or approve it.";
 }
 

@@ -97,11 +97,15 @@ export const step = (side) => (stepping = stepping.then(() => Boolean(state.shee
 export async function takeWork(task, after = state.sheet?.id) {
   set({ loading: true });
   const sheet = await post("next", { task, after }).finally(() => set({ loading: false }));
-  return Boolean(sheet) && open(sheet.id, { sheet });
+  if (!sheet) return false;
+  const comment = sheet.state === "returned" && sheet.notes.find((note) => note.shape);
+  return open(sheet.id, { sheet, wanted: comment ? (shape) => shape.id === comment.shape : undefined });
 }
 
 export async function takeAnyWork() {
-  if (!(await takeWork("annotate")) && !(await takeWork("review"))) say("No other image is waiting for you.");
+  if ((await takeWork("annotate")) || (await takeWork("review"))) return;
+  const passed = state.project.people.length > 1 ? " One that is open elsewhere is free once it is left." : "";
+  say(`No other image is free for you.${passed}`);
 }
 
 /** In a video, it goes to the frame where the step was made. */

@@ -3,7 +3,7 @@ import { perform } from "../core/history.js";
 import { isSending, receive, send, settled } from "../core/outbox.js";
 import { get, own, post } from "../core/server.js";
 import { byId, isOpenForWork, pending, visible } from "../core/shapes.js";
-import { insists, report, say, set, state } from "../core/state.js";
+import { insists, say, set, state } from "../core/state.js";
 import { counted } from "../core/wording.js";
 import { startComment, storeComment } from "./commenting.js";
 import { step, takeWork } from "./navigation.js";
@@ -24,7 +24,7 @@ async function markAndMoveOn(mark, task, ending, outcome) {
   set({ loading: false });
   if (!isSent) return step("next");
   if (!(await marked)) return undefined;
-  return (await takeWork(task).finally(() => outcome && report(outcome))) || say(ending);
+  return (await takeWork(task).finally(() => outcome && say(outcome, "info", "moving on"))) || say(ending);
 }
 
 /** What speaks against finishing, each with the shape that it is about. */

@@ -8,10 +8,11 @@ import { reveal, zoomTo } from "./view.js";
 
 export const edited = (shape, fields) => ({ ...shape, ...fields });
 
+const ONCE_SET = { drawn: "drawn", suggested: "touched up", "touched up": "touched up" };
+
 /** An outline that a person has set is theirs: no propagation will move it. */
 export function reshaped(shape, points) {
-  const origin = shape.origin === "drawn" ? "drawn" : "touched up";
-  return edited(shape, { points, origin, weak: false, match: null });
+  return edited(shape, { points, origin: ONCE_SET[shape.origin] ?? "checked", weak: false, match: null });
 }
 
 const withAttribute = (shape, name, value) => {
@@ -21,7 +22,7 @@ const withAttribute = (shape, name, value) => {
 };
 
 export const asDontCare = (shape) =>
-  edited(shape, { ignore: true, text: null, set_aside: shape.text ?? shape.set_aside });
+  edited(shape, { ignore: true, text: null, set_aside: shape.text ?? shape.set_aside, weak: false });
 
 const asCounting = (shape) =>
   shape.ignore ? edited(shape, { ignore: false, text: shape.text ?? shape.set_aside ?? null, set_aside: null }) : shape;
