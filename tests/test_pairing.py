@@ -106,6 +106,13 @@ def test_results_for_a_part_or_for_more_are_scored(files):
     assert figures(score(images("gt", 10, "A"), images("res", 30))) == (1, 1)
 
 
+def test_a_fault_in_the_other_split_is_not_put_down_to_the_scored_one(files):
+    record = "x: [[0 90 90 0]], y: [[0 0 20 20]], ornt: [u'%s'], transcriptions: [u'A']"
+    truth = files("gt", {"Train/poly_gt_img1.txt": record % "", "Test/poly_gt_img2.txt": record % "h"})
+    result = score(truth, files("res", {"img2.txt": "0,0,90,0,90,20,0,20"}))
+    assert result.warnings[0].startswith("in all of the truth, scored or not: 1 word without an orientation")
+
+
 def test_of_a_download_with_two_splits_the_one_with_results_counts(files):
     truth = folder(files, "gt", {"Train/img1.txt": 1, "Test/img2.txt": 2, "Test/img3.txt": 3}, "A")
     result = score(truth, folder(files, "res", {"img2.txt": 2}))

@@ -1,6 +1,6 @@
 """`wildtext.compare` and `wildtext.thresholds`: several results on one truth."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,10 +8,9 @@ import numpy as np
 from wildtext.analysis.comparison import Comparison
 from wildtext.analysis.published import TEST_IMAGES, benchmark_key, published_results
 from wildtext.analysis.thresholds import Study, grid_for
-from wildtext.api.inputs import LINES
-from wildtext.api.job import Job, names_for, refuse_all
+from wildtext.api.inputs import LINES, Input
+from wildtext.api.job import Job, name_and_path, names_for, refuse_all
 from wildtext.api.results import results_of
-from wildtext.data.dataset import Dataset
 from wildtext.errors import InputError
 from wildtext.files.output import write_atomically
 from wildtext.files.source import StrPath
@@ -35,13 +34,13 @@ def compare(
 
     `published` names a benchmark whose reported results to add. The `options` are those of `score`.
     """
-    refuse_all(protocol)
-    job = Job(truth, protocol, seed=seed, **options)
+    job = _job(truth, protocol, seed=seed, **options)
     reported = published_results(published, job.rules) if published else []
     comparison = Comparison(_on_the_same_images(job, preds), rounds, seed, reported)
     images, official = len(comparison.entries[0].result.truth), TEST_IMAGES.get(benchmark_key(published or ""))
     if official not in (None, images):
         comparison.warnings.append(f"the published results are for {official} test images, and these for {images:,}")
+    comparison.warnings += _doubts(job.truth)  # last, next to the table
     return comparison
 
 
@@ -58,8 +57,7 @@ def thresholds(
 
     `grid` gives the values to try, as in `{"tr": [0.7, 0.8]}`. `plot` is an .svg, .png or .pdf file to draw.
     """
-    refuse_all(protocol)
-    job = Job(truth, protocol, **options)
+    job = _job(truth, protocol, **options)
     axes = grid_for(job.rules, grid or {})
     if plot is not None:
         from wildtext.reports import charts
@@ -68,6 +66,7 @@ def thresholds(
     results = _on_the_same_images(job, preds)
     job.check_outputs(plot)
     study = Study(results, axes)
+    study.warnings += _doubts(job.truth)
     if plot is not None:
         write_atomically(plot, [charts.study_chart(study, kind)])
     return study
@@ -77,10 +76,6 @@ def _on_the_same_images(job: Job, preds: Several) -> dict[str, Result]:
     paired = {name: job.pair(given) for name, given in names_for(preds).items()}
     if not paired:
         raise InputError("there are no results.\nGive one or more.")
-    if _is_like_results(job.truth.dataset):
-        doubt = f"{job.truth.label} is taken for the truth, but looks like results. Is the truth the first argument?"
-        for each in paired.values():
-            each.warnings.append(doubt)
     common = set.intersection(*(set(each.truth.names) for each in paired.values()))
     if not common:
         raise InputError(f"no image has a result in all of {', '.join(paired)}.\nGive results for the same images.")
@@ -88,11 +83,19 @@ def _on_the_same_images(job: Job, preds: Several) -> dict[str, Result]:
     return dict(zip(paired, map(job.look_at_photos, results), strict=True))
 
 
-def _is_like_results(truth: Dataset) -> bool:
-    """It has confidences, or lines with no word in them: those of the truth have their numbers read as text."""
-    words = truth.words
+def _job(truth: Any, protocol: str | None, **options: Any) -> Job:
+    refuse_all(protocol)
+    if name_and_path(truth):
+        raise InputError(f"{truth}: only results take a name.\nGive the ground truth first, and then the results.")
+    return Job(truth, protocol, **options)
+
+
+def _doubts(truth: Input) -> Iterator[str]:
+    """A forgotten truth gives plausible figures. Confidences in its lines would have been read as text."""
+    words = truth.dataset.words
     has_letters = any(letter.isalpha() for text in filter(None, words.text) for letter in text)
-    return words.has_scores or (truth.format in LINES and not (has_letters or words.ignore.any()))
+    if words.has_scores or (truth.dataset.format in LINES and not (has_letters or words.ignore.any())):
+        yield f"{truth.label} is taken for the truth, but looks like results. Is the truth the first argument?"
 
 
 def _within(paired: Paired, images: set[str]) -> Paired:

@@ -81,9 +81,11 @@ def align(truth: Input, pred: Input, protocol: Protocol, only_predicted: bool, k
     if protocol.follows_tracks and is_video(paired.truth):
         paired = _by_video(paired)
     axes = "y,x" if paired.conditions["order"] else "x,y"  # which the reader could not know
-    for side, its_axes in ((pred, axes), (truth, "x,y")):
+    # A studio's warnings are made for the chosen images. Other readers speak of all that they read.
+    is_part = len(paired.truth) < len(truth.dataset) and truth.dataset.format != "studio"
+    for side, its_axes, scope in ((pred, axes, ""), (truth, "x,y", "in all of the truth, scored or not: " * is_part)):
         paired.notes[:0] = [f"{side.label}: {note.replace('x,y', its_axes)}" for note in side.dataset.notes]
-        paired.warnings[:0] = side.dataset.warnings
+        paired.warnings[:0] = [scope + warning for warning in side.dataset.warnings]
     return paired
 
 

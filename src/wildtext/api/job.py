@@ -179,6 +179,12 @@ def _confidence(given: Any) -> float | None:
     raise InputError(f"--min-score is {given!r}.\nGive a confidence, such as 0.5.")
 
 
+def name_and_path(given: Any) -> list[str]:
+    """The halves of NAME=PATH, or nothing. A path may have an = of its own."""
+    is_named = isinstance(given, str) and not os.path.exists(given) and os.path.exists(given.partition("=")[2])
+    return given.split("=", 1) if is_named else []
+
+
 def names_for(results: Sequence[Any] | Mapping[str, Any], noun: str = "results") -> dict[str, Any]:
     """Several results by short names: a dict's keys, the NAME of NAME=PATH, or as much of a path as tells it apart."""
     if isinstance(results, Mapping):
@@ -186,8 +192,8 @@ def names_for(results: Sequence[Any] | Mapping[str, Any], noun: str = "results")
     listed: list[Any] = [results] if is_path(results) else list(results)
     paths = []
     for place, given in enumerate(listed):
-        if isinstance(given, str) and not os.path.exists(given) and os.path.exists(given.partition("=")[2]):
-            name, listed[place] = given.split("=", 1)
+        if parts := name_and_path(given):
+            name, listed[place] = parts
             paths.append([name])
         else:
             paths.append(os.path.abspath(given).split(os.sep) if is_path(given) else [f"{noun} {place + 1}"])

@@ -21,8 +21,8 @@ def turned_results(result: Result, images: StrPath) -> list[str]:
     """A warning, if an engine saw photos as their EXIF tags turn them and its outlines were not turned back."""
     if names := list(_on_the_view(result, images)):
         return [
-            f"on {examples(names, len(names))} the detections fit the photo as its EXIF tag turns it, and the truth "
-            "its stored pixels. Run the engine on those, as OpenCV's IMREAD_IGNORE_ORIENTATION gives them."
+            f"on {examples(names, len(names))} the detections fit the photo as its EXIF tag turns it, but the truth "
+            "is for the unturned photo. Run the engine on that: in OpenCV, read it with IMREAD_IGNORE_ORIENTATION."
         ]
     return []
 

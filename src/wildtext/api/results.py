@@ -58,7 +58,7 @@ def _likely_mistakes(result: Result) -> Iterator[str]:
         yield "the results have don't-care regions and the truth has none. Is the truth the first argument?"
     elif truth.words.has_scores and len(pred.words) and np.isnan(pred.words.score).all():
         yield "the truth has confidences and the results have none. Is the truth the first argument?"
-    if len(result.matching.pairs) <= min(result.num_gt, result.num_det) / 4:
+    elif len(result.matching.pairs) <= min(result.num_gt, result.num_det) / 4:
         as_read, swapped = (measure_fit(truth, pred, np.arange(len(truth)), swap) for swap in (False, True))
         if hint := other_order_hint(as_read, swapped, bool(result.conditions["order"]), pred.format in (*LINES, None)):
             yield hint
