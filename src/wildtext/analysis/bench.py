@@ -28,3 +28,4 @@ class Row(NamedTuple):
     end_to_end: Figures | None
     seconds: float | None  # a photo, on the clock
     engine_signature: str
+    caveats: tuple[str, ...] = ()  # of the dataset, without which the figures would mislead

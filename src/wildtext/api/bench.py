@@ -23,9 +23,10 @@ from wildtext.data.dataset import Dataset
 from wildtext.data.subsets import Subset
 from wildtext.engines.engine import Engine
 from wildtext.engines.registry import ENGINES, load, settings_for, signature
-from wildtext.errors import InputError
+from wildtext.errors import InputError, counted, examples
 from wildtext.files.output import expect_suffix, is_zip, protect_inputs, write_text
 from wildtext.files.source import StrPath
+from wildtext.formats.suggested import suggestion_notes
 from wildtext.progress import part_of
 from wildtext.scoring.settings import configure
 from wildtext.scoring.tracking.protocol import Tracking
@@ -86,9 +87,8 @@ def bench(
                     end_to_end = Figures.of(score(truth, pred, _reading_protocol(dataset, truth)))
             failures = [*pred.warnings, *["the words of what is left out count as missed"] * (len(pred) < len(truth))]
             found.warnings += [f"{dataset.name}, {each.name}: {in_keys(warning)}" for warning in failures]
-            found.rows.append(
-                Row(dataset.name, each.name, len(truth), detection, end_to_end, seconds, signature(loaded))
-            )
+            figures = len(truth), detection, end_to_end, seconds
+            found.rows.append(Row(dataset.name, each.name, *figures, signature(loaded), suggestion_notes(truth)))
     if report is not None:
         from wildtext.reports.bench import bench_page
         from wildtext.reports.html import without_folders
@@ -148,6 +148,8 @@ def _truth(dataset: PlannedDataset) -> Dataset:
     with open_photos(dataset.images) as photos:
         files = photos.found(truth)
     notes = [*(note for part in parts for note in part.notes), *photos.notes, *missing(truth, files)]
+    if others := sorted(set(photos.names).difference(files)):
+        notes.append(f"left out {counted(len(others), 'photo')} without labels: {examples(others, len(others))}")
     warnings = [*(warning for part in parts for warning in part.warnings), *photos.warnings]
     truth = replace(truth, notes=tuple(dict.fromkeys(notes)), warnings=tuple(warnings))
     truth = read(truth.take(np.flatnonzero(present(files))), **options)

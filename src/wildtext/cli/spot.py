@@ -56,7 +56,7 @@ def spot(
         raise InputError(f"{show}: lies among the photos, and would be taken for some.\nGive --show another place.")
     found = spot_files(images, out, settings_for(**choices), to, overwrite, cluster, every)
     words, pictures = counted(found.tally.words, "word"), counted(found.tally.new, found.noun)
-    terminal.show(found, f"Wrote {words} of {pictures} to {out}")
+    terminal.show(found, f"Wrote {words} of {pictures} to {out}" if found.tally.new else f"Nothing new for {out}")
     if show is not None:
         drawn = wildtext.show(found.dataset, images=images, out=show or None)
         terminal.tell("warning", [message for message in drawn.warnings if message not in found.warnings])

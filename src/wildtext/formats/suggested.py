@@ -16,4 +16,5 @@ def suggestion_notes(dataset: Dataset) -> tuple[str, ...]:
     if not (times := sum(times_suggested(image.attributes) for image in dataset.images)):
         return ()
     views = " (not counting their views in other frames)" * has_tracks(dataset)
-    return (f"{counted(times, 'word')} began as suggestions{views}, so a score favours the engine that made them",)
+    favoured = "so a score favours the engine that made them: wildtext, unless the studio was given another"
+    return (f"{counted(times, 'word')} began as suggestions{views}, {favoured}",)

@@ -24,6 +24,7 @@ def bench_table(rows: Sequence[Row]) -> Table:
         for figures in filter(None, [row.detection, row.end_to_end]):
             protocols.setdefault(row.dataset, {})[figures.signature.partition("|")[0]] = None
     footnotes = [f"{dataset}: {', '.join(names)}" for dataset, names in protocols.items()]
+    footnotes += dict.fromkeys(f"{row.dataset}: {caveat}" for row in rows for caveat in row.caveats)
     return Table([*_HEADER, *_END_TO_END, "s/photo"], cells, footnotes=footnotes)
 
 

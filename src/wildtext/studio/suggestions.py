@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
 from msgspec.structs import replace
 from PIL import Image
 
@@ -13,6 +14,7 @@ from wildtext.engines.registry import load
 from wildtext.errors import InputError
 from wildtext.extras import require
 from wildtext.formats.studio import Shape, as_words
+from wildtext.geometry.polygons import Polygons
 from wildtext.studio.policies import fitted
 from wildtext.studio.project import Project, pairs
 from wildtext.studio.store import Entry, as_json
@@ -30,6 +32,17 @@ def as_suggestions(words: Iterable[tuple[Any, str | None, float | None]]) -> lis
         if len(outline) > 2:
             shapes[key] = Shape(key, outline, text=text or None, score=score, origin="suggested")
     return list(shapes.values())
+
+
+def within(polygons: Polygons, size: tuple[int, int]) -> Polygons:
+    """An engine's outline may overshoot the picture, which `check` warns of. One that would fold stays as it is.
+
+    >>> within(Polygons.from_boxes(np.array([[-5.0, 2, 8, 4], [20, 2, 30, 4]])), (10, 10)).bounds.tolist()
+    [[0.0, 2.0, 8.0, 4.0], [20.0, 2.0, 30.0, 4.0]]
+    """
+    clipped = Polygons(polygons.xy.clip(0, size), polygons.offsets)
+    spoilt = np.repeat(clipped.flat | clipped.tangled, polygons.sizes)
+    return Polygons(np.where(spoilt[:, None], polygons.xy, clipped.xy), polygons.offsets)
 
 
 def _in_lines(shapes: list[Shape]) -> list[Shape]:
@@ -135,6 +148,7 @@ class Suggester:
             self._engine = self._engine or load(self._settings)
             if isinstance(words := self._engine.spot_all([picture])[0], PhotoError):
                 raise words
+            words = words.replace(polygons=within(words.polygons, picture.size))
             shapes = as_suggestions((word.points, word.text, word.score) for word in words)
         if shapes and not any(shape.text for shape in shapes) and can_read():
             shapes = [
