@@ -135,6 +135,14 @@ def test_score_and_check_read_a_studio_and_the_labels_beside_it_stay_readable(ph
     assert len(wildtext.read(folder / "wildtext-studio.db").words) == 2
 
 
+def test_check_takes_the_option_that_its_warning_names(photos, start):
+    start(folder := photos({"labels.jsonl": labels(a=[(PARK, "PARK")])}))
+    assert "give --only-images state=done" in run("check", folder).stderr
+    done = run("check", folder, "--only-images", "state=done")
+    assert "in 1 image with 1 word" in done.stdout
+    assert "not marked as done" not in done.stderr
+
+
 def test_confirming_takes_another_person_who_has_seen_the_last_edit(photos, start, client):
     ann, bo = map(client, start(photos()).values())
     assert "not marked as done" in bo.refusal(1, type="mark", state="confirmed", seen=0)

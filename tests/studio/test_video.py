@@ -183,6 +183,13 @@ def test_answering_a_flag_clears_it_and_makes_no_suggestion_of_the_word(files, s
     assert wildtext.read(folder).notes == ()
 
 
+def test_enter_in_the_frame_box_gives_the_keys_back(clip, start, tab):
+    ann = tab(start(clip)["ann"] + "#3")
+    ann.page.get_by_label("Frame", exact=True).press("Enter")
+    ann.press("d")
+    ann.showing("street/4")
+
+
 def test_frames_are_decoded_once_and_a_wrong_header_is_put_right(clip, client, monkeypatch):
     opening = Video.__init__
     monkeypatch.setattr(Video, "__init__", lambda video, path: (opening(video, path), setattr(video, "length", 9))[0])

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from wildtext.api.photos import Photos, open_photos, with_sizes
-from wildtext.api.read import is_path, read_labels
+from wildtext.api.read import is_path, read, read_labels
 from wildtext.api.write import output_for, write
 from wildtext.checks.findings import Fault, Finding
 from wildtext.checks.fixes import mended
@@ -65,6 +65,7 @@ def check(
     fix: StrPath | None = None,
     to: str | None = None,
     overwrite: bool = False,
+    only_images: str | Sequence[str] = (),
     encoding: str = "utf-8",
     trailing: Trailing | None = None,
 ) -> Check:
@@ -72,7 +73,7 @@ def check(
 
     `images` is the folder of its photos, and `against` that of another split, in which none should recur.
     `policy` adds the rules of "totaltext", "totaltext-regulated" or "dost". `fix` is where to write the labels with
-    what is safe put right: in the format `to`, or else in their own.
+    what is safe put right: in the format `to`, or else in their own. `only_images` is as in `read`.
     """
     policy = policy and policy.lower().replace("total-text", "totaltext")
     if policy is not None and policy not in POLICIES:
@@ -85,6 +86,8 @@ def check(
             dataset = _read_what_is_whole(files, format, trailing, images, unreadable)
     else:
         dataset = as_dataset(source)
+    if only_images:
+        dataset = read(dataset, only_images=only_images)
     if dataset.format == "words":
         raise InputError("these are cropped words, which have no outlines to check.\nGive the labels of whole photos.")
 

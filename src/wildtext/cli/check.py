@@ -21,6 +21,7 @@ _MOST_SHOWN = 12
 @click.option("--to", metavar="FORMAT", help="Of DST.  [default: that of SRC if it is written, or jsonl]")
 @options.no_backup
 @click.option("--all", "everything", is_flag=True, help=f"List every finding, not only {_MOST_SHOWN} of each kind.")
+@options.only_images
 @options.reading
 @options.as_json
 def check(src: str, everything: bool, as_json: bool, **choices: Any) -> None:

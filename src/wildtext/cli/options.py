@@ -78,10 +78,11 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON o
 output = _together(
     as_json, choice("--table", "style", values=["text", "markdown", "csv", "latex"], help="How to print the tables.")
 )
+only_images = click.option(
+    "--only-images", multiple=True, metavar="KEY=VALUE", help="Keep the images with this attribute. Repeatable."
+)
 only = _together(
-    click.option(
-        "--only-images", multiple=True, metavar="KEY=VALUE", help="Keep the images with this attribute. Repeatable."
-    ),
+    only_images,
     click.option(
         "--only-words",
         multiple=True,

@@ -215,7 +215,7 @@ def unfinished(images: Sequence[Image]) -> tuple[str, ...]:
     if names:
         warnings.append(
             f"{counted(len(names), 'image')} not marked as done in the studio, so that words may be missing: "
-            f"{examples(names, len(names))}. To leave those out, give --only-images state=done"
+            f"{examples(names, len(names))}. To score, check or export without those, give --only-images state=done"
         )
     if "confirmed" in states and (waiting := states.count("annotated")):
         warnings.append(f"{counted(waiting, 'image')} done but not confirmed by a second person")

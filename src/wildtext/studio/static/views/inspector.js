@@ -64,7 +64,7 @@ function whyFlagged({ points }) {
   const isCut = points.some((point) => point.some((value, axis) => value < 0 || value > state.sheet.size[axis]));
   return isCut
     ? "It is leaving the picture. End its track, or make its text right and approve it."
-    : "The match is weak. Correct it, or approve it.";
+    : "The match is weak here, or was lost in the next frame. Correct or approve it; if its track stops, propagate again.";
 }
 
 function Crop({ shape }) {

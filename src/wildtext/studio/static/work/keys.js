@@ -135,6 +135,8 @@ const isOurs = (event) =>
   state.page === "editor" && state.sheet && !state.dialog && !event.target.closest("input, select, textarea");
 
 function onKey(event) {
+  // Also when the number is as it was, and so no change gives the keys back.
+  if (event.key === "Enter" && event.target.matches(".bar input")) return event.target.blur();
   if (!isOurs(event)) return;
   const [name, onControl] = [nameOf(event), event.target.closest("button, a, summary")];
   if (onControl && /^(Shift\+)?(Tab|Enter| )$/.test(name)) return;
