@@ -34,6 +34,24 @@ def test_a_second_detection_is_a_duplicate_and_under_deteval_spoils_the_word(sec
     assert explain(score(truth, pred, "totaltext-deteval")).causes["duplicate"][:2] == (1, 2)
 
 
+def test_a_crossed_detection_is_judged_as_the_protocol_repairs_it():
+    # It goes round the left of the word twice, which even-odd filling takes for outside.
+    twice = [
+        [0, 0],
+        [40, 0],
+        [40, 20],
+        [0, 20],
+        [0, 0.1],
+        [39.9, 0.1],
+        [39.9, 19.9],
+        [0.1, 19.9],
+        [0.1, -300],
+        [0, -300],
+    ]
+    causes = explain(score([box(0, 100)], [Word(twice)], "totaltext-pascal", pred_format="polygons")).causes
+    assert causes["loose"][:2] == (1, 1)
+
+
 def test_a_cost_is_what_mending_that_cause_gains():
     truth = [box(0, 100, "A", top) for top in (0, 50, 100, 150)]
     right, loose, alarm, misread = truth[0], box(60, 160, "A", 50), box(0, 100, "A", 500), box(0, 100, "B", 100)

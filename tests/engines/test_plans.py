@@ -73,10 +73,15 @@ def test_the_dost_plan_runs_on_what_is_there(data, calls):
 
 
 def test_the_table_owns_up_to_suggested_labels_and_photos_without_any_are_named(data, files):
-    labels = {"image": "img_1", "attributes": {"suggested": 1}, "words": [{"points": quad(1, 8, 9, 24)}]}
+    labels = {
+        "image": "img_1",
+        "attributes": {"suggested": 1, "state": "new"},
+        "words": [{"points": quad(1, 8, 9, 24)}],
+    }
     files("mine", {"a.jsonl": json.dumps(labels)})
     found = wildtext.bench(planned('{truth = "mine/a.jsonl", images = "data/icdar2015/train"}'))
     assert "1 word began as suggestions" in wildtext.table(found, "markdown")
+    assert "1 image not marked as done" in wildtext.table(found, "markdown")
     assert any(note.endswith("left out 1 photo without labels: img_2.png") for note in found.notes)
 
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from wildtext.geometry.arrays import Bools, Floats, Ints, fellows, sums
 from wildtext.geometry.overlaps import Overlaps, overlaps
+from wildtext.geometry.repair import Repair
 from wildtext.scoring.evaluate import in_chunks
 from wildtext.scoring.matching import Status, ratios
 from wildtext.scoring.result import Result
@@ -72,15 +73,15 @@ def find_causes(result: Result) -> Causes:
         far &= ~result.rules.too_unsure(scene.pred.words)
         # A detection that the lexicon dropped does not count, but it still tells what became of its word.
         status = np.where(far, np.int8(Status.UNMATCHED), result.matching.pred.status[detections])
-        causes = _judge(scene, result.matching.truth.status[words], status, far)
+        causes = _judge(scene, result.rules.repair, result.matching.truth.status[words], status, far)
         causes.pred[far] = NOT_COUNTED
         return causes
 
     return Causes(*map(np.concatenate, zip(*in_chunks(work, truth, pred, "Explaining"), strict=True)))
 
 
-def _judge(scene: Scene, word_status: Codes, detection_status: Codes, far: Bools) -> Causes:
-    pairs = scene.pairs().touching()
+def _judge(scene: Scene, repair: Repair, word_status: Codes, detection_status: Codes, far: Bools) -> Causes:
+    pairs = scene.pairs(repair=repair).touching()
     pairs = pairs.where((word_status[pairs.truth] > 0) & (detection_status[pairs.pred] > 0))
     pairs = pairs.where((pairs.iou() >= _NEAR) | (np.maximum(pairs.sigma(), pairs.tau()) >= _MOSTLY))
     word_open, detection_open = (

@@ -26,6 +26,10 @@ class Explanation(NamedTuple):
     tracks: list[Story]  # under a tracking protocol, those that break most
     codes: Causes  # the `Cause` of each word and detection, or -1 where it does not count
 
+    def __repr__(self) -> str:
+        costly = (f"{name} {each.cost:.2%}" for name, each in self.causes.items() if each.cost)
+        return f"<Explanation of the F that is lost: {', '.join(costly) or 'none'}>"
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "causes": {name: count._asdict() for name, count in self.causes.items()},

@@ -26,6 +26,7 @@ from wildtext.engines.registry import ENGINES, load, settings_for, signature
 from wildtext.errors import InputError, counted, examples
 from wildtext.files.output import expect_suffix, is_zip, protect_inputs, write_text
 from wildtext.files.source import StrPath
+from wildtext.formats.studio import unfinished
 from wildtext.formats.suggested import suggestion_notes
 from wildtext.progress import part_of
 from wildtext.scoring.settings import configure
@@ -78,6 +79,7 @@ def bench(
     engines = asked or [each for each in planned.engines if not each.on_request]
     lineups = _lineups([dataset for dataset, _ in truths], engines, bool(asked), found)
     for (dataset, truth), lineup in zip(truths, lineups, strict=True):
+        caveats = tuple(map(in_keys, (*unfinished(truth.images), *suggestion_notes(truth))))
         for each, loaded in lineup:
             with about(f"dataset {dataset.name!r} with {each.name}"), part_of(f"{dataset.name}, {each.name}"):
                 pred, seconds = cached_results(truth, dataset.images, loaded, planned.cache, cluster)
@@ -88,7 +90,7 @@ def bench(
             failures = [*pred.warnings, *["the words of what is left out count as missed"] * (len(pred) < len(truth))]
             found.warnings += [f"{dataset.name}, {each.name}: {in_keys(warning)}" for warning in failures]
             figures = len(truth), detection, end_to_end, seconds
-            found.rows.append(Row(dataset.name, each.name, *figures, signature(loaded), suggestion_notes(truth)))
+            found.rows.append(Row(dataset.name, each.name, *figures, signature(loaded), caveats))
     if report is not None:
         from wildtext.reports.bench import bench_page
         from wildtext.reports.html import without_folders

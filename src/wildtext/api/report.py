@@ -39,6 +39,8 @@ def write_report(
             result.notes += photos.notes + missing(named, files)
             photo = partial(_photos, photos, files, result)
         write_text(path, report_page(result, explain(result), everything, photo, names, paths))
+    if images is None and not result.rules.scores_crops:
+        result.notes.append("the report shows outlines alone; --images puts the photos in it")
 
 
 def _photos(

@@ -110,6 +110,8 @@ def spot_files(
     every: int | None = None,
 ) -> Spotted:
     every = Subset.take_from({"every": every}).every
+    if os.path.isdir(out) and not os.path.exists(images) and not to:
+        raise InputError(f"{images}: no such file or folder.\nGive the photos first, and then the file to write.")
     is_journal = output_for(out, to)[0] == "jsonl" and not str(out).lower().endswith((".gz", ".zip"))
     path = Path(out if is_journal else f"{Path(out).resolve()}.partial.jsonl")
     if not (is_journal or overwrite or path.exists()):  # an interrupted run has been through this

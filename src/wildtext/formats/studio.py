@@ -186,7 +186,7 @@ def read_database(path: StrPath, kind: Kind) -> Dataset:
             every = decode_shapes(sheet or "[]")
             own = [shape for shape in every if shape.kind == kind]
             with_faces += len(own) < len(every) and any(shape.kind == "face" for shape in every)
-            if suggested := sum(shape.origin in ("suggested", "touched up") for shape in own):
+            if suggested := sum(shape.origin in ("suggested", "touched up") and not shape.ignore for shape in own):
                 attributes[SUGGESTED] = suggested + times_suggested(attributes)  # imported labels may have had some
             images.append(Image._make([*about, os.fspath(path), attributes]))
             counts.append(len(own))
