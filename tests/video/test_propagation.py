@@ -54,6 +54,14 @@ def test_a_caption_stays_while_the_picture_rushes_past():
     assert iou(steps(WORDS[1:2], frames, 0.6)[3].words[0], WORDS[1]) > 0.9
 
 
+def test_a_caption_at_the_edge_is_not_carried_out_by_the_pictures_motion():
+    frames = [view(wall({})[0], camera(0, 25 * n)) for n in range(4)]
+    for frame in frames:
+        frame[214:240, 186:250] = view(WALL, camera())[86:112, 186:250]
+    caption = seen(WORDS[1], camera(0, 128))
+    assert iou(steps([caption], frames, 0.6)[2].words[0], caption) > 0.9
+
+
 def test_noise_and_changing_light_do_not_add_up_to_drift():
     random = np.random.default_rng(0)
     cameras = [camera(), *(camera(*random.normal(0, [5, 5, 1])) for _ in range(40))]

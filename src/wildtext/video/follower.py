@@ -40,10 +40,12 @@ class Follower:
         as_before = with_whole if self._own is None else self._if_possible(with_whole @ self._own)
         with_neighbours = self._if_possible(motion.around(self.outline) @ self._placing)
         view = Patch(frame, as_before, self._size)
-        if view.seen.mean() < _SLIVER * self._key.seen.mean():  # a search would find something else at the edge
-            placing, likeness = as_before, self._latest.likeness(view)
-        else:
+        if view.seen.mean() >= _SLIVER * self._key.seen.mean():
             placing, likeness = self._anchored(frame, self._search(frame, as_before, with_neighbours, motion.pixel))
+        elif still := self._unmoved(frame):
+            placing, likeness = self._anchored(frame, still)
+        else:  # a search would find something else at the edge
+            placing, likeness = as_before, self._latest.likeness(view)
         if likeness > RECOGNISED:
             self._own = np.linalg.inv(with_whole) @ placing
         else:  # hidden, perhaps: it goes on as it did, or as its neighbours do, and may be found again
@@ -76,6 +78,14 @@ class Follower:
             if other.likeness > max(best.likeness + 0.1, 0.7):  # among more places, more match by chance
                 best = other
         return best
+
+    def _unmoved(self, frame: Pyramid) -> _Match | None:
+        """A caption at the edge stays, though the picture's motion would carry it out in one step."""
+        view = Patch(frame, self._placing, self._size)
+        if view.seen.mean() < 2 * _SLIVER * self._key.seen.mean():
+            return None
+        likeness = self._latest.likeness(view)
+        return _Match(self._placing, view, likeness) if likeness >= DOUBTFUL else None
 
     def _anchored(self, frame: Pyramid, match: _Match) -> tuple[Floats, float]:
         """Small errors would add up from frame to frame, so the frame that was labelled has the last word."""
