@@ -11,7 +11,9 @@ from video.walls import camera, film, iou, seen, view, wall
 import wildtext
 from wildtext import Word, Words
 from wildtext.files.video import Video
+from wildtext.video.follower import Follower
 from wildtext.video.greys import backwards
+from wildtext.video.motion import Motion, Pyramid, shift
 from wildtext.video.propagation import carry
 
 WALL, WORDS = wall()
@@ -54,12 +56,12 @@ def test_a_caption_stays_while_the_picture_rushes_past():
     assert iou(steps(WORDS[1:2], frames, 0.6)[3].words[0], WORDS[1]) > 0.9
 
 
-def test_a_caption_at_the_edge_is_not_carried_out_by_the_pictures_motion():
-    frames = [view(wall({})[0], camera(0, 25 * n)) for n in range(4)]
-    for frame in frames:
-        frame[214:240, 186:250] = view(WALL, camera())[86:112, 186:250]
-    caption = seen(WORDS[1], camera(0, 128))
-    assert iou(steps([caption], frames, 0.6)[2].words[0], caption) > 0.9
+def test_a_caption_at_the_edge_is_not_carried_out_by_a_wrong_motion():
+    frame, caption = Pyramid(view(WALL, camera(0, 128))), seen(WORDS[1], camera(0, 128))
+    follower = Follower(caption.points, frame)
+    follower.advance(frame, Motion(np.empty((0, 2)), np.empty((0, 2)), shift(28, 22), 1))
+    assert follower.end(frame, 0.8) is None
+    assert follower.outline == pytest.approx(caption.points, abs=0.5)
 
 
 def test_noise_and_changing_light_do_not_add_up_to_drift():
