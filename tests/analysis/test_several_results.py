@@ -112,6 +112,11 @@ def test_a_row_is_named_on_the_command_line(job):
     assert [entry.name for entry in compare(job[0], [str(job[1])]).entries] == ["=tight_&"]
 
 
+def test_results_given_one_by_one_are_no_protocol(job):
+    with pytest.raises(InputError, match="as one list"):
+        compare(*map(str, job))
+
+
 def test_a_refusal_names_the_protocol_as_it_was_typed(job):
     with pytest.raises(InputError, match=r"^totaltext-e2e compares text"):
         compare(job[0], job[1], "totaltext-e2e")

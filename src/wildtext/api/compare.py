@@ -1,5 +1,6 @@
 """`wildtext.compare` and `wildtext.thresholds`: several results on one truth."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -15,6 +16,7 @@ from wildtext.errors import InputError
 from wildtext.files.output import write_atomically
 from wildtext.files.source import StrPath
 from wildtext.pairing.pair import Paired
+from wildtext.scoring.presets import ALIASES, PROTOCOLS
 from wildtext.scoring.result import Result
 
 Several = Sequence[Any] | Mapping[str, Any]
@@ -85,6 +87,8 @@ def _on_the_same_images(job: Job, preds: Several) -> dict[str, Result]:
 
 def _job(truth: Any, protocol: str | None, **options: Any) -> Job:
     refuse_all(protocol)
+    if protocol is not None and protocol not in {*PROTOCOLS, *ALIASES} and os.path.exists(protocol):
+        raise InputError(f"{protocol}: stands where the protocol goes.\nGive the results as one list or dict.")
     if name_and_path(truth):
         raise InputError(f"{truth}: only results take a name.\nGive the ground truth first, and then the results.")
     return Job(truth, protocol, **options)

@@ -112,7 +112,10 @@ def study_tables(study: Study, for_programs: bool = False) -> Iterator[Table]:
     rankings = [
         " ".join(map(letters.__getitem__, ranking)) + " *" * (ranking != study.ranking) for ranking in study.rankings
     ]
-    footnotes = list(dict.fromkeys(result.signature for result in study.results.values()))
+    signatures = [result.signature for result in study.results.values()]
+    footnotes = (
+        signatures[:1] if len(set(signatures)) == 1 else list(map("{}: {}".format, letters.values(), signatures))
+    )
     if several:
         own = " ".join(map(letters.__getitem__, study.ranking))
         changed = sum(ranking != study.ranking for ranking in study.rankings)
