@@ -155,6 +155,14 @@ def test_confirming_takes_another_person_who_has_seen_the_last_edit(photos, star
     assert bo.mark(1, "confirmed")["confirmer"] == "bo"
 
 
+def test_the_image_on_which_an_annotator_ends_is_free_to_review(photos, start, client):
+    ann, bo = map(client, start(photos()).values())
+    assert ann.ask("next", {})["name"] == "a"
+    ann.mark(1, "annotated")
+    assert bo.ask("reviews") == 1
+    assert bo.ask("next", {"task": "review"})["name"] == "a"
+
+
 def test_next_hands_out_own_work_first_and_keeps_people_in_different_videos(photos, start, client):
     folder = photos()
     for name in ("x", "y"):

@@ -101,6 +101,15 @@ def test_a_weak_match_is_flagged_for_a_look(files, start, tab):
     expect(ann(".lane .weak")).to_have_count(0)
 
 
+def test_a_second_start_from_a_worse_frame_flags_nothing_that_was_sure(clip, client, monkeypatch):
+    with wildtext.studio.running(clip, port=0, people="ann") as studio:
+        (ann := client(studio.once)).draw(1, LANE, "LANE")
+        propagate(ann, 1, frames=3)
+        monkeypatch.setattr("wildtext.studio.propagation._WEAK", 1.1)
+        propagate(ann, 2)
+        assert [ann.shapes(image)[0].get("weak", False) for image in range(3, 7)] == [False, False, True, True]
+
+
 def test_faces_are_for_blurring_and_never_words(clip, start, tab, tmp_path):
     ann = tab(start(clip)["ann"])
     ann.press("u")

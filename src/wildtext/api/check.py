@@ -16,7 +16,7 @@ from wildtext.checks.outlines import examine, outline_faults
 from wildtext.checks.tracks import track_faults
 from wildtext.data.dataset import Dataset
 from wildtext.data.plain import as_dataset
-from wildtext.errors import EncodingError, InputError
+from wildtext.errors import EncodingError, InputError, counted
 from wildtext.files.source import Source, StrPath, open_source
 from wildtext.formats.reading import TEXT, Trailing
 from wildtext.formats.registry import FORMATS
@@ -38,6 +38,9 @@ class Check:
         self.notes = list(dataset.notes)
         said = oddities(dataset) if dataset.warnings else []  # the faults say these at length
         self.warnings = [text for text in dataset.warnings if text not in said]
+
+    def __repr__(self) -> str:
+        return f"<Check: {counted(self.count('error'), 'error')} and {counted(self.count('warning'), 'warning')}>"
 
     def count(self, severity: str) -> int:
         return sum(len(fault.findings) for fault in self.faults if fault.severity == severity)

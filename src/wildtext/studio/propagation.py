@@ -20,7 +20,7 @@ from wildtext.studio.project import Project, pairs
 from wildtext.studio.store import Entry
 
 _WEAK = 0.85  # the confidence below which a result is flagged. Below 0.8 a word stops.
-_SAME_PLACE = 0.5  # IoU
+_SAME_PLACE, _AGREED = 0.5, 0.8  # IoU
 _IN_VIEW = 0.9  # of what was in the picture of a word, below which a letter may be gone and it is flagged
 _REASONS = {"unsure": "could not be followed further", "left the frame": "left the frame"}
 
@@ -128,10 +128,11 @@ def _carried(
             if index not in going:
                 continue
             points = pairs(word.points)
-            is_weak = (word.score or 0) < _WEAK or _is_leaving(shapes[index], points, size)
+            old = next((shape for shape in present if shape.track == shapes[index].track), None)
+            is_unsure = (word.score or 0) < _WEAK and not (old and _bears_out(old, points))
+            is_weak = is_unsure or _is_leaving(shapes[index], points, size)
             moved = {"points": points, "match": word.score, "weak": is_weak}
             new = replace(shapes[index], id=new_id(), origin="propagated", score=None, mask=None, ends=False, **moved)
-            old = next((shape for shape in present if shape.track == new.track), None)
             if obstacle := _obstacle(entry, old, new, present):
                 endings[obstacle] += 1
             else:
@@ -143,6 +144,11 @@ def _carried(
         if run.stopped or not going:
             break
     return changes
+
+
+def _bears_out(old: Shape, points: Points) -> bool:
+    """Whether an earlier propagation was sure of the same place. A start from a worse frame takes nothing from that."""
+    return not old.weak and bool((overlapping([old], [replace(old, points=points)]).iou() >= _AGREED).any())
 
 
 def _is_leaving(shape: Shape, points: Points, size: tuple[int, int]) -> bool:

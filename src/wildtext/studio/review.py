@@ -60,14 +60,14 @@ def comment(store: Store, person: str, entry: Entry, note: str, shape: str | Non
 
 
 def hand_out(project: Project, visitor: Visitor, task: Task, after: Entry | None) -> Entry | None:
-    """Returned work first, and a person's own before anyone's. Nothing that someone else has open.
+    """Returned work first, and a person's own before anyone's. Nothing that someone else is working on.
 
     A video in which someone else works comes last, as the two would propagate into each other's frames.
     """
     person, store = visitor.person, project.store
     place = after.place if after else -1
     with store.unchanging():
-        others = [entry for _, entry in project.presence.others(person)]
+        others = _held_by_others(project, person)
         taken = as_json([entry.id for entry in (*others, after) if entry])
         busy = {entry.sequence for entry in others} - {None, after and after.sequence}
         free = (
@@ -88,9 +88,15 @@ def hand_out(project: Project, visitor: Visitor, task: Task, after: Entry | None
         return entry
 
 
+def _held_by_others(project: Project, person: str) -> list[Entry]:
+    """Whoever has marked their last image as done stays on it, but is through with it."""
+    sql = "SELECT state = 'annotated' AND annotator = ? FROM images WHERE id = ?"
+    return [entry for other, entry in project.presence.others(person) if not project.store.value(sql, other, entry.id)]
+
+
 def to_review(project: Project, person: str) -> int:
     """How many images `hand_out` has for this person to review."""
-    taken = as_json([entry.id for _, entry in project.presence.others(person)])
+    taken = as_json([entry.id for entry in _held_by_others(project, person)])
     sql = (
         "SELECT count(*) FROM images WHERE state = 'annotated' AND coalesce(assignee, ?1) = ?1 "
         "AND annotator IS NOT ?1 AND original IS NULL AND id NOT IN (SELECT value FROM json_each(?2))"

@@ -99,9 +99,8 @@ function tags(items) {
       const spots = [
         [x, top - TAG_HEIGHT - 5],
         [left, bottom + 4],
-        [right + 5, (top + bottom - TAG_HEIGHT) / 2],
+        [right + 5 + width > state.viewport[0] ? left - 5 - width : right + 5, (top + bottom - TAG_HEIGHT) / 2],
       ]
-        .map(([u, v]) => [left < state.viewport[0] ? Math.min(u, state.viewport[0] - width) : u, v])
         .map(([u, v]) => [u, v, u + width, v + TAG_HEIGHT])
         .filter((spot) => spot[1] > 0 && !placed.some(hits(spot)));
       const holds = (box) => box[0] <= left && box[1] <= top && box[2] >= right && box[3] >= bottom;
