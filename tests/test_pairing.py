@@ -104,6 +104,7 @@ def test_results_for_a_part_or_for_more_are_scored(files):
 
     assert figures(score(images("gt", 30, "A"), images("res", 10))) == (1, 1 / 3)
     assert figures(score(images("gt", 10, "A"), images("res", 30))) == (1, 1)
+    assert "the subset keeps 2 of the truth's 4 images" in score(images("gt", 4, "A"), images("res", 4), every=3).notes
 
 
 def test_a_fault_in_the_other_split_is_not_put_down_to_the_scored_one(files):

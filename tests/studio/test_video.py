@@ -222,6 +222,15 @@ def test_the_last_outline_of_a_lost_word_is_flagged(files, start, client):
     assert "1 flagged for a look. 1 track could not be followed further" in propagate(ann, 1)
 
 
+@pytest.mark.parametrize("kind", ["word", "face"])
+def test_what_is_lost_at_the_first_step_is_flagged_where_it_was_drawn(files, start, client, kind):
+    folder = files("clips", {})
+    filmed(folder / "street.mp4", [*panned(1), np.full_like(next(iter(panned(1))), 128)])
+    (ann := client(start(folder)["ann"])).draw(1, LANE, None, kind=kind)
+    assert "1 flagged for a look" in propagate(ann, 1)
+    assert ann.shapes(1)[0]["weak"]
+
+
 def test_a_video_that_is_blurred_again_leaves_no_old_frames(clip, start, client):
     (ann := client(start(clip)["ann"])).draw(1, LANE, "LANE")
     propagate(ann, 1)

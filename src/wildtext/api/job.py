@@ -108,6 +108,8 @@ class Job:
             paired.notes.append(
                 "the results have no IDs, so frames are scored as photos; `wildtext video track` adds them"
             )
+        if self._keep is not None and not self._keep.all():
+            paired.notes.append(f"the subset keeps {self._keep.sum():,} of the truth's {len(self._keep):,} images")
         paired.conditions["only"] = str(self._subset) or None
         if self.rules.scores_crops:
             paired = as_crops(paired)

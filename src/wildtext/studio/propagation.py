@@ -57,16 +57,16 @@ def propagate(project: Project, person: str, entry: Entry, request: Request, run
     ]
     if not shapes:
         raise InputError("there is nothing to propagate in this frame.\nDraw a word first.")
-    changes = []
-    for place, shape in enumerate(shapes):
+    given = list(shapes)
+    for place, shape in enumerate(given):
         if shape.track is None:
             shapes[place] = replace(shape, track=new_track(project.store, entry.sequence or ""))
         if shape.ends and request.step > 0:
             shapes[place] = replace(shapes[place], ends=False)
-        changes.append(Change(entry.id, shape, shapes[place]))
 
     run.total, endings = len(frames), Counter[str]()
     carried = _carried(project, entry, frames, shapes, request.step, run, endings)
+    changes = [Change(entry.id, *pair) for pair in zip(given, shapes, strict=True)]
     confirmed = {frame.id for frame in frames if frame.state == "confirmed"}
     if not request.insists and (lost := confirmed & {change.image for change in carried if is_of_a_word(change)}):
         raise InputError(
@@ -83,7 +83,7 @@ def propagate(project: Project, person: str, entry: Entry, request: Request, run
 def _outcome(shapes: list[Shape], carried: list[Change], endings: Counter[str]) -> Iterator[str]:
     placed, texts = [change.after for change in carried if change.after], {shape.track: shape.text for shape in shapes}
     yield f"Placed {counted(len(placed), 'outline')} in {counted(len({each.image for each in carried}), 'frame')}."
-    if weak := sum(shape.weak for shape in placed):
+    if weak := sum(shape.weak for shape in (*shapes, *placed)):
         yield f"{weak} flagged for a look."
     yield from (f"{counted(times, 'track')} {why}." for why, times in endings.items())
     if kept := sum(not shape.ignore and texts[shape.track] not in (None, shape.text) for shape in placed):
@@ -99,6 +99,7 @@ def _carried(
     run: Run,
     endings: Counter[str],
 ) -> list[Change]:
+    """The changes to `frames`. One of `shapes` that is lost at the first step is flagged in that list."""
     from wildtext.video.propagation import carry
 
     size = project.media.picture(start).size
@@ -118,12 +119,14 @@ def _carried(
     latest: dict[int, int] = {}  # each word's last change
     for entry, (words, origins, stopped) in zip(frames, carry(as_words(shapes), greys()), strict=False):
         endings.update(_REASONS[why] for index, why in stopped.items() if index in going)
-        for index in going & latest.keys() & stopped.keys():
-            last = changes[latest[index]]
-            if stopped[index] == "unsure" and last.after:  # so that J leads to where the word was lost
-                changes[latest[index]] = Change(last.image, last.before, replace(last.after, weak=True))
-        going -= stopped.keys()
         present = [shape for shape in project.shapes(entry) if shape.kind != "discarded"]
+        for index in going & {index for index, why in stopped.items() if why == "unsure"}:
+            if index in latest:  # flagged, so that J leads to where the word was lost
+                last = changes[latest[index]]
+                changes[latest[index]] = Change(last.image, last.before, last.after and replace(last.after, weak=True))
+            elif all(shape.track != shapes[index].track for shape in present):
+                shapes[index] = replace(shapes[index], weak=True)
+        going -= stopped.keys()
         for index, word in zip(origins.tolist(), words, strict=True):
             if index not in going:
                 continue
