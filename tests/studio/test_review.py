@@ -33,7 +33,12 @@ def test_an_image_is_annotated_returned_corrected_and_confirmed(photos, start, t
     ann.press("Shift+D")
     ann.showing("a")
     expect(ann(".note")).to_contain_text("bo on “PORK”It is an A")
-    ann.press("Enter")  # the word is selected already
+    selected = ann.page.get_by_role("listbox", name="Words").get_by_role("option", selected=True)
+    expect(selected).to_contain_text("PORK")
+    ann.press("Escape")
+    expect(selected).to_have_count(0)
+    ann(".note p").click()
+    ann.press("Enter")
     ann.type("PARK")
     ann.press("Control+Enter")
     ann.showing("c")

@@ -89,8 +89,9 @@ def bench(
                     end_to_end = Figures.of(score(truth, pred, _reading_protocol(dataset, truth)))
             failures = [*pred.warnings, *["the words of what is left out count as missed"] * (len(pred) < len(truth))]
             found.warnings += [f"{dataset.name}, {each.name}: {in_keys(warning)}" for warning in failures]
-            figures = len(truth), detection, end_to_end, seconds
-            found.rows.append(Row(dataset.name, each.name, *figures, signature(loaded), caveats))
+            found.rows.append(
+                Row(dataset.name, each.name, len(truth), detection, end_to_end, seconds, signature(loaded), caveats)
+            )
     if report is not None:
         from wildtext.reports.bench import bench_page
         from wildtext.reports.html import without_folders

@@ -119,7 +119,8 @@ class Job:
             paired = paired._replace(pred=split_at_spaces(paired.pred))
             paired.conditions["lines"] = "split"
         if obstacle := self.rules.obstacle(paired.truth, paired.pred):
-            raise InputError(f"{self.rules.name if self.is_all else self._asked or self.rules.name} {obstacle}")
+            name = self._asked if self._asked and not self.is_all else self.rules.name  # an alias, as it was typed
+            raise InputError(f"{name} {obstacle}")
         if self._asked is None and self.rules.name == "icdar2015-iou" and _is_like_totaltext(paired.truth):
             paired.notes.append("if the truth is Total-Text, its figure needs --protocol totaltext-deteval")
         return self._with_usable_confidences(paired)

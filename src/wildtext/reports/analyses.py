@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from wildtext.reports.tables import Figure, Table, count, percent
+from wildtext.reports.tables import Figure, Table, count, percent, signature_notes
 
 if TYPE_CHECKING:
     from wildtext.analysis.comparison import Comparison
@@ -112,10 +112,7 @@ def study_tables(study: Study, for_programs: bool = False) -> Iterator[Table]:
     rankings = [
         " ".join(map(letters.__getitem__, ranking)) + " *" * (ranking != study.ranking) for ranking in study.rankings
     ]
-    signatures = [result.signature for result in study.results.values()]
-    footnotes = (
-        signatures[:1] if len(set(signatures)) == 1 else list(map("{}: {}".format, letters.values(), signatures))
-    )
+    footnotes = signature_notes([(letters[name], result.signature) for name, result in study.results.items()])
     if several:
         own = " ".join(map(letters.__getitem__, study.ranking))
         changed = sum(ranking != study.ranking for ranking in study.rankings)

@@ -24,6 +24,13 @@ def count(number: int) -> Figure:
     return Figure(f"{number:,}")
 
 
+def signature_notes(signed: Sequence[tuple[str, str]]) -> list[str]:
+    """From names and signatures: once if they are all the same, and else each with its name."""
+    if len({signature for _, signature in signed}) == 1:
+        return [signed[0][1]]
+    return [text if text.startswith(name) else f"{name}: {text}" for name, text in signed]
+
+
 class Table(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -33,11 +40,9 @@ class Table(NamedTuple):
 
     @property
     def notes(self) -> list[str]:
-        """The footnotes, and then the signatures: once if they are all the same."""
+        """The footnotes, and then the signatures."""
         signed = [(row[0], signature) for row, signature in zip(self.rows, self.signatures, strict=False) if signature]
-        if len({signature for _, signature in signed}) == 1:
-            return [*self.footnotes, signed[0][1]]
-        return [*self.footnotes, *(text if text.startswith(name) else f"{name}: {text}" for name, text in signed)]
+        return [*self.footnotes, *signature_notes(signed)]
 
     @property
     def numeric(self) -> list[bool]:

@@ -50,14 +50,14 @@ def propagate(project: Project, person: str, entry: Entry, request: Request, run
     if not frames:
         raise InputError("there is no further frame that way.\nPropagate the other way.")
     present = [shape for shape in project.shapes(entry) if shape.kind != "discarded"]
-    shapes = [
+    given = [
         each
         for each in present
         if each.id in request.shapes or not (request.shapes or (each.ends and request.step > 0))
     ]
-    if not shapes:
+    if not given:
         raise InputError("there is nothing to propagate in this frame.\nDraw a word first.")
-    given = list(shapes)
+    shapes = list(given)
     for place, shape in enumerate(given):
         if shape.track is None:
             shapes[place] = replace(shape, track=new_track(project.store, entry.sequence or ""))
@@ -65,7 +65,9 @@ def propagate(project: Project, person: str, entry: Entry, request: Request, run
             shapes[place] = replace(shapes[place], ends=False)
 
     run.total, endings = len(frames), Counter[str]()
-    carried = _carried(project, entry, frames, shapes, request.step, run, endings)
+    carried, stuck = _carried(project, entry, frames, shapes, request.step, run, endings)
+    for place in stuck:  # so that J leads to them
+        shapes[place] = replace(shapes[place], weak=True)
     changes = [Change(entry.id, *pair) for pair in zip(given, shapes, strict=True)]
     confirmed = {frame.id for frame in frames if frame.state == "confirmed"}
     if not request.insists and (lost := confirmed & {change.image for change in carried if is_of_a_word(change)}):
@@ -94,12 +96,12 @@ def _carried(
     project: Project,
     start: Entry,
     frames: Sequence[Entry],
-    shapes: list[Shape],
+    shapes: Sequence[Shape],
     step: int,
     run: Run,
     endings: Counter[str],
-) -> list[Change]:
-    """The changes to `frames`. One of `shapes` that is lost at the first step is flagged in that list."""
+) -> tuple[list[Change], list[int]]:
+    """The changes to `frames`, and which of `shapes` were lost at the first step."""
     from wildtext.video.propagation import carry
 
     size = project.media.picture(start).size
@@ -117,6 +119,7 @@ def _carried(
     going = set(range(len(shapes)))
     changes: list[Change] = []
     latest: dict[int, int] = {}  # each word's last change
+    stuck: list[int] = []
     for entry, (words, origins, stopped) in zip(frames, carry(as_words(shapes), greys()), strict=False):
         endings.update(_REASONS[why] for index, why in stopped.items() if index in going)
         present = [shape for shape in project.shapes(entry) if shape.kind != "discarded"]
@@ -125,7 +128,7 @@ def _carried(
                 last = changes[latest[index]]
                 changes[latest[index]] = Change(last.image, last.before, last.after and replace(last.after, weak=True))
             elif all(shape.track != shapes[index].track for shape in present):
-                shapes[index] = replace(shapes[index], weak=True)
+                stuck.append(index)
         going -= stopped.keys()
         for index, word in zip(origins.tolist(), words, strict=True):
             if index not in going:
@@ -146,7 +149,7 @@ def _carried(
         run.done += 1
         if run.stopped or not going:
             break
-    return changes
+    return changes, stuck
 
 
 def _bears_out(old: Shape, points: Points) -> bool:
